@@ -1,0 +1,89 @@
+"""The network in plain NumPy: the C's stand-in without a compiler, and its yardstick in tests."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textgen.kernels.network import Network, Rows, Sampling, quantize
+from textgen.randomness import SEED_STEP, scramble
+from textgen.vocabulary import END_ID, UNKNOWN_ID
+from textgen.weights import Floats, Ids, Shape, Weights, gru_weights
+
+
+class ReferenceNetwork(Network):
+    def __init__(self, shape: Shape, weights: Weights, int8: bool) -> None:
+        self.state_size = shape.layers * shape.units
+        self.vocabulary_size = shape.vocabulary_size
+        layers = [gru_weights(weights, layer) for layer in range(shape.layers)]
+        self._table = weights["embedding"] @ layers[0][0] + layers[0][2][0]
+        self._inputs = [_Projection(kernel, bias[0], int8) for kernel, _, bias in layers[1:]]
+        self._recurrents = [_Projection(kernel, bias[1], int8) for _, kernel, bias in layers]
+        self._output = _Projection(weights["dense.kernel"], weights["dense.bias"], int8)
+
+    def _forward(self, ids: Ids, states: Floats) -> tuple[Floats, Floats]:
+        x, new_states = self._table[ids], []
+        layer_states = np.hsplit(states, len(self._recurrents))
+        projections = zip(self._recurrents, [*self._inputs, self._output], strict=True)
+        for state, (recurrent, onward) in zip(layer_states, projections, strict=True):
+            h, units = recurrent(state), state.shape[1]
+            z_and_r = 0.5 + 0.5 * np.tanh(0.5 * (x[:, : 2 * units] + h[:, : 2 * units]))  # sigmoid
+            z, r = z_and_r[:, :units], z_and_r[:, units:]
+            n = np.tanh(x[:, 2 * units :] + r * h[:, 2 * units :])
+            new_states.append(n + z * (state - n))
+            x = onward(new_states[-1])
+        return x, np.hstack(new_states)
+
+    def _run(
+        self,
+        rows: Rows,
+        sampling: Sampling | None,
+        log_probabilities: Floats | None,
+        logits: Floats | None,
+    ) -> None:
+        active = np.flatnonzero(rows.cursors < rows.stops)
+        while active.size:
+            previous = rows.ids[rows.cursors[active]]
+            result, rows.states[active] = self._forward(previous, rows.states[active])
+            rows.cursors[active] += 1
+            at = rows.cursors[active]
+            going_on = at < rows.stops[active]
+            if logits is not None:
+                logits[active] = result
+            if log_probabilities is not None:
+                log_probabilities[at] = log_softmax(result)[np.arange(len(at)), rows.ids[at]]
+            if sampling is not None:
+                rows.ids[at] = _draw(result, sampling, active, previous)
+                going_on &= rows.ids[at] != END_ID
+            active = active[going_on]
+
+
+class _Projection:
+    """`states @ kernel + bias`. With `int8` it rounds as the C does, and gains no speed by it."""
+
+    def __init__(self, kernel: Floats, bias: Floats, int8: bool) -> None:
+        self._kernel = np.multiply(*quantize(kernel)) if int8 else kernel
+        self._bias, self._int8 = bias, int8
+
+    def __call__(self, states: Floats) -> Floats:
+        if self._int8:
+            states = np.rint(states * 127) * np.float32(1 / 127)
+        return states @ self._kernel + self._bias
+
+
+def log_softmax(logits: Floats) -> Floats:
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+def _draw(logits: Floats, sampling: Sampling, active: NDArray[np.intp], previous: Ids) -> Ids:
+    just_started = (previous != UNKNOWN_ID) & (previous < sampling.first_character_id)
+    end = np.where(sampling.may_end & ~just_started, logits[:, END_ID], -np.inf)
+    logits[:, : sampling.first_character_id] = -np.inf
+    logits[:, END_ID] = end
+    if sampling.temperature == 0:
+        return logits.argmax(axis=1)
+    shifted = (logits - logits.max(axis=1, keepdims=True)).astype(np.float64)
+    with np.errstate(over="ignore"):
+        totals = np.exp(shifted / sampling.temperature).cumsum(axis=1)
+    sampling.seeds[active] += SEED_STEP
+    uniform = (scramble(sampling.seeds[active]) >> 11) * 2.0**-53
+    return (totals <= uniform[:, None] * totals[:, -1:]).sum(axis=1)
