@@ -1,0 +1,81 @@
+"""Reads a model folder, checking everything on the way. Nothing in it can run code."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from textgen.checkpoint.manifest import (
+    FORMAT_VERSION,
+    MANIFEST_NAME,
+    Manifest,
+    NewerFormatError,
+    digest,
+)
+from textgen.errors import TextgenError
+from textgen.weights import Weights
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def read_model(folder: Path) -> tuple[Manifest, Weights]:
+    manifest = read_manifest(folder)
+    while True:
+        try:
+            weights = read_arrays(folder, manifest, "weights")
+            break
+        except TextgenError:
+            # A run that is still training may have replaced the file since the manifest was read.
+            earlier, manifest = manifest, read_manifest(folder)
+            if manifest == earlier:
+                raise
+    found = {name: array.shape for name, array in weights.items() if array.dtype == np.float32}
+    if found != manifest.shape.arrays:
+        raise damaged(folder, manifest.files["weights"], f"it does not fit {MANIFEST_NAME}")
+    return manifest, weights
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        return Manifest.from_json((folder / MANIFEST_NAME).read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        reason = f"it has no {MANIFEST_NAME}" if folder.is_dir() else "there is no such folder"
+        raise TextgenError(
+            f"{folder} is not a model: {reason}. Give the folder that `textgen train` wrote."
+        ) from None
+    except OSError as error:
+        raise TextgenError(f"Cannot read {folder / MANIFEST_NAME}: {error.strerror}.") from None
+    except NewerFormatError as version:
+        raise TextgenError(
+            f"{folder} is in format {version}, and this textgen reads up to format "
+            f"{FORMAT_VERSION}. Upgrade textgen."
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise damaged(folder, MANIFEST_NAME, error) from None
+
+
+def read_arrays(folder: Path, manifest: Manifest, role: str) -> Arrays:
+    name = manifest.files[role]
+    try:
+        data = (folder / name).read_bytes()
+    except OSError as error:
+        raise damaged(folder, name, error.strerror) from None
+    if name != f"{role}-{digest(data)}.safetensors":
+        raise damaged(folder, name, "its checksum does not match")
+    try:
+        arrays = safetensors.numpy.load(data)
+    except (safetensors.SafetensorError, KeyError, TypeError) as error:
+        raise damaged(folder, name, error) from None
+    if not all_finite(arrays):
+        raise damaged(folder, name, "it holds numbers that are not finite")
+    return arrays
+
+
+def all_finite(arrays: Arrays) -> bool:
+    return all(np.isfinite(array).all() for array in arrays.values())
+
+
+def damaged(folder: Path, name: str, reason: object) -> TextgenError:
+    return TextgenError(f"{folder / name} is damaged: {reason}. Restore a copy, or train again.")
