@@ -1,0 +1,44 @@
+from textgen.checkpoint.manifest import FORMAT_VERSION
+from textgen.checkpoint.reading import read_model
+from textgen.cli import terminal
+from textgen.cli.options import Json, Model, Quiet
+from textgen.cli.terminal import counted, duration
+from textgen.weights import Shape
+
+
+def info(model: Model, json: Json = False, quiet: Quiet = False) -> None:
+    """Describe a model, and check its files.
+
+    Example: textgen info checkpoints/book
+    """
+    manifest, _ = read_model(model)
+    shape, loss = manifest.shape, manifest.val_nats_per_char
+    if json:
+        terminal.json_result(
+            format_version=FORMAT_VERSION,
+            mode=manifest.mode,
+            units=shape.units,
+            layers=shape.layers,
+            embedding_dim=shape.embedding_dim,
+            parameters=shape.parameters,
+            vocabulary_size=shape.vocabulary_size,
+            labels=manifest.vocabulary.labels,
+            steps=manifest.steps,
+            seconds=manifest.seconds,
+            val_nats_per_char=loss,
+        )
+        return
+    terminal.table(
+        {
+            "Model": f"{model} ({manifest.mode}, format {FORMAT_VERSION})",
+            "Network": describe_shape(shape),
+            "Alphabet": counted(len(manifest.vocabulary.characters), "character"),
+            "Trained": f"{counted(manifest.steps, 'step')} in {duration(manifest.seconds)}",
+            "Held-out loss": "not measured" if loss is None else f"{loss:.3f} nats a character",
+        }
+    )
+
+
+def describe_shape(shape: Shape) -> str:
+    layers, units = counted(shape.layers, "layer"), counted(shape.units, "unit")
+    return f"{layers} of {units}, {shape.parameters:,} parameters"

@@ -1,0 +1,80 @@
+"""Results go to stdout, everything else to stderr, and nobody's text acts on the terminal."""
+
+import io
+import json
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from textgen.errors import TextgenError, TextgenWarning
+
+# Control characters but tab and newline, and the marks that reorder a line.
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+quiet = False
+
+
+class OutputClosed(Exception):
+    """Whoever was reading stdout, `head` for one, has had enough."""
+
+
+@contextmanager
+def opened() -> Iterator[None]:
+    """Write UTF-8 whatever the locale, and show the library's notices as plain lines."""
+    global quiet
+    quiet = False
+    for stream, errors in (sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace"):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("default", TextgenWarning)
+        warnings.showwarning = lambda message, *_: say(f"Note: {message}")
+        yield
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def result(text: str, end: str = "\n") -> None:
+    """A file or a pipe gets the text exactly; a terminal gets its control characters spelt out."""
+    try:
+        print(printable(text) if sys.stdout.isatty() else text, end=end, flush=True)
+    except BrokenPipeError:
+        raise OutputClosed from None
+    except OSError as error:
+        raise TextgenError(f"Cannot write the output: {error.strerror}.") from None
+
+
+def json_result(**fields: object) -> None:
+    text = json.dumps(fields, ensure_ascii=False)
+    # JSON escapes only some of the controls by itself.
+    result(_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+
+
+def table(rows: dict[str, str]) -> None:
+    width = max(map(len, rows))
+    result("\n".join(f"{name:<{width}}  {value}" for name, value in rows.items()))
+
+
+def say(message: str) -> None:
+    if not quiet:
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def error(message: str) -> None:
+    print(f"Error: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes < 2:
+        return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
