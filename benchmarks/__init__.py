@@ -1,0 +1,1 @@
+"""Measurements, each against a peer in the same run. `make bench` runs them."""

@@ -1,0 +1,40 @@
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from textgen.checkpoint.manifest import Manifest
+from textgen.generation.model import TextModel
+from textgen.weights import Shape
+
+ROOT = Path(__file__).parents[1]
+PROSE = (ROOT / "data" / "shakespeare.txt").read_text(encoding="utf-8")[2000:42_000]
+TEXTGEN = [sys.executable, "-m", "textgen"]
+
+
+def random_weights(shape, seed=0):
+    random = np.random.default_rng(seed)
+    return {
+        name: random.normal(0, 1 / np.sqrt(size[0]) if "kernel" in name else 0.5, size).astype("f")
+        for name, size in shape.arrays.items()
+    }
+
+
+def constant_model(vocabulary, logits, mode="prose"):
+    """A model that gives the same logits whatever it has read."""
+    shape = Shape(len(vocabulary), 1, 1, 1)
+    weights = {name: np.zeros(size, "f") for name, size in shape.arrays.items()}
+    weights["dense.bias"][:] = logits
+    return TextModel(Manifest(mode, vocabulary, shape), weights)
+
+
+def assert_close(actual, expected, tolerance):
+    """Within `tolerance` of the largest expected value."""
+    expected = np.asarray(expected)
+    np.testing.assert_allclose(
+        actual, expected, rtol=0, atol=tolerance * abs(expected).max() + 1e-7
+    )
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name[0] != "."}
