@@ -6,11 +6,11 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.common import DATA
 from textgen.kernels.paths import chosen_path
 from textgen.kernels.threads import thread_count
 
-PARTS = ["startup", "sampling", "training", "quality"]
-SAMPLE = Path(__file__).parents[1] / "data" / "shakespeare.txt"
+PARTS = ["startup", "sampling", "training", "size", "quality"]
 
 
 def processor():
@@ -31,4 +31,4 @@ print(f"{processor()}, {thread_count()} cores, kernels: {path.name if path else 
 for part in arguments.parts or PARTS:
     module = import_module(f"benchmarks.{part}")
     print(f"\n## {module.__doc__.splitlines()[0]}\n", flush=True)
-    module.run(arguments.corpus or [SAMPLE])
+    module.run(arguments.corpus or [DATA / "shakespeare.txt"])

@@ -10,6 +10,7 @@ from pathlib import Path
 import textgen
 
 TEXTGEN = str(Path(sys.executable).with_name("textgen"))
+DATA = Path(__file__).parents[1] / "data"
 
 
 def side_by_side(contenders, rounds):

@@ -8,7 +8,7 @@ import textgen
 from textgen.cli import main
 from textgen.kernels.paths import SUPPORTED
 
-from .helpers import PROSE
+from .helpers import NAMES, PROSE, write
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -42,9 +42,17 @@ def book(tmp_path):
 @pytest.fixture(scope="session")
 def prose_folder(tmp_path_factory):
     """A small trained model. Tests must not change it."""
-    folder = tmp_path_factory.mktemp("prose")
-    (folder / "book.txt").write_text(PROSE, encoding="utf-8")
-    textgen.train(folder / "book.txt", folder / "model", steps=150, units=48, seed=1)
+    return trained(tmp_path_factory.mktemp("prose"), PROSE)
+
+
+@pytest.fixture(scope="session")
+def lines_folder(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("lines"), "\n".join(NAMES))
+
+
+def trained(folder, text):
+    corpus = write(folder / "corpus.txt", text)
+    textgen.train(corpus, folder / "model", steps=150, units=48, learning_rate=0.02, seed=1)
     return folder / "model"
 
 

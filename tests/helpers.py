@@ -1,15 +1,39 @@
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
 
 from textgen.checkpoint.manifest import Manifest
+from textgen.corpus.options import Reading
+from textgen.corpus.reading import read_corpus
 from textgen.generation.model import TextModel
 from textgen.weights import Shape
 
 ROOT = Path(__file__).parents[1]
-PROSE = (ROOT / "data" / "shakespeare.txt").read_text(encoding="utf-8")[2000:42_000]
+PROSE = (ROOT / "data" / "shakespeare.txt").read_text(encoding="utf-8")[2000:42_000].strip()
+NAMES = (ROOT / "data" / "names.txt").read_text(encoding="utf-8").split()
 TEXTGEN = [sys.executable, "-m", "textgen"]
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def read(*paths, val=None, **options):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The corpus is too small")
+        return read_corpus(paths, Reading(**options), val)
+
+
+def texts_of(corpus, spans=None):
+    """By default all of them, in order, but for further copies of what is held out."""
+    if spans is None:
+        spans = np.sort(np.concatenate([corpus.training, corpus.held_out]), order="start")
+    return [corpus.vocabulary.decode(corpus.ids_of(span)) for span in spans]
 
 
 def random_weights(shape, seed=0):

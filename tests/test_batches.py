@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from textgen.corpus.corpus import SPAN, Corpus
+from textgen.corpus.corpus import SPAN
 from textgen.randomness import shuffled
 from textgen.training.batches import TrainingBatches, held_out_batches
 from textgen.vocabulary import START_ID, Vocabulary
@@ -14,10 +16,12 @@ def corpus_of(lengths):
     """No id comes twice, so an id tells where it was taken from."""
     vocabulary = Vocabulary("".join(map(chr, range(sum(lengths)))))
     starts = np.cumsum([0, *lengths[:-1]])
-    spans = np.array([(s, n, START_ID) for s, n in zip(starts, lengths, strict=True)], SPAN)
+    spans = np.array([(s, n, START_ID, 0) for s, n in zip(starts, lengths, strict=True)], SPAN)
     ids, counts = vocabulary.encode(vocabulary.characters), np.full(len(vocabulary), 1000)
-    corpus = Corpus("test", "prose", vocabulary, ids, counts, spans, spans)
-    return corpus, [ids[start : start + length].tolist() for start, length, _ in spans]
+    corpus = SimpleNamespace(
+        vocabulary=vocabulary, ids=ids, counts=counts, training=spans, held_out=spans
+    )
+    return corpus, [ids[start : start + length].tolist() for start, length, *_ in spans]
 
 
 def spans_by_lane(batches):

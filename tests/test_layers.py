@@ -7,7 +7,9 @@ import sys
 from .helpers import ROOT
 
 # Each may import those before it.
-LAYERS = "errors weights randomness vocabulary kernels checkpoint corpus generation training cli"
+LAYERS = (
+    "errors wording weights randomness vocabulary kernels checkpoint corpus generation training cli"
+)
 
 
 def test_imports_run_one_way():

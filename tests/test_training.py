@@ -5,10 +5,10 @@ import pytest
 import textgen
 from textgen import TextgenError, TextgenWarning
 from textgen.checkpoint.reading import read_manifest
-from textgen.corpus.reading import read_corpus
+from textgen.generation.scoring import total
 from textgen.training.budget import parse_duration
 
-from .helpers import PROSE
+from .helpers import PROSE, read, texts_of, write
 
 
 def test_it_learns_with_and_without_c(with_and_without_c, book):
@@ -16,15 +16,28 @@ def test_it_learns_with_and_without_c(with_and_without_c, book):
     assert model.score(PROSE).nats_per_char < 2.5  # letter frequencies alone give 3.3
 
 
-def test_the_held_out_loss_is_what_score_gives(prose_folder):
-    model, corpus = textgen.load(prose_folder), read_corpus(prose_folder.parent / "book.txt")
-    scores = [model.score(PROSE[start : start + length]) for start, length, _ in corpus.held_out]
-    expected = sum(score.nats for score in scores) / sum(score.characters for score in scores)
-    assert read_manifest(prose_folder).val_nats_per_char == pytest.approx(expected, abs=2e-3)
+@pytest.mark.parametrize("kind", ["prose", "lines"])
+def test_the_held_out_loss_is_what_score_gives(kind, request):
+    folder = request.getfixturevalue(f"{kind}_folder")
+    model, corpus = textgen.load(folder), read(folder.parent / "corpus.txt")
+    scorer, texts = model._scorer(None, "float32"), texts_of(corpus, corpus.held_out)
+    expected = total(scorer.items(texts, with_ends=kind == "lines")).nats_per_char
+    assert read_manifest(folder).val_nats_per_char == pytest.approx(expected, abs=2e-3)
 
 
-def test_steps_and_a_seed_repeat_exactly(book):
-    for seed in 1, 1, 2:
+def test_val_pays_for_unknown_characters_as_score_does(book):
+    val = write("val.txt", "So foul and fair a day — I have not seen.")
+    model = textgen.train(book, "model", val=val, steps=3, units=16)
+    score = model.score(val.read_text(encoding="utf-8"))
+    assert score.unknown == 1
+    assert read_manifest(Path("model")).val_nats_per_char == pytest.approx(
+        score.nats_per_char, abs=2e-3
+    )
+
+
+def test_steps_and_a_seed_repeat_exactly_however_the_text_was_saved(book):
+    for seed, encoding, newline in (1, "utf-8", "\n"), (1, "utf-16", "\r\n"), (2, "utf-8", "\n"):
+        book.write_text(PROSE, encoding, newline=newline)
         textgen.train(book, steps=12, units=24, seed=seed)
     names = "book", "book-2", "book-3"
     first, second, third = (read_manifest(Path("checkpoints", name)) for name in names)

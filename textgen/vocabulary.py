@@ -44,6 +44,11 @@ class Vocabulary:
     def first_character_id(self) -> int:
         return FIRST_LABEL_ID + len(self.labels)
 
+    @cached_property
+    def label_ids(self) -> dict[str, int]:
+        """A label's id is read first, in place of the start id."""
+        return {label: number for number, label in enumerate(self.labels, FIRST_LABEL_ID)}
+
     def encode(self, text: str) -> Ids:
         """One id a character; 0 for a character that is not in the vocabulary."""
         return self._ids.take(code_points(text), mode="clip")

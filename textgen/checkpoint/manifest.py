@@ -27,6 +27,9 @@ class Manifest:
     mode: Mode
     vocabulary: Vocabulary
     shape: Shape
+    label_counts: tuple[int, ...] = ()  # how often each is drawn, when none is chosen
+    longest_span: int = 0
+    separator: str | None = None  # that the corpus was cut at; `score` cuts at it too
     steps: int = 0
     seconds: float = 0.0
     val_nats_per_char: float | None = None
@@ -55,6 +58,9 @@ class Manifest:
                 units=_size(shape, "units", 1, MAX_UNITS),
                 layers=_size(shape, "layers", 1, MAX_LAYERS),
             ),
+            label_counts=tuple(_field(content, "label_counts", list)),
+            longest_span=_field(content, "longest_span", int),
+            separator=content.get("separator"),
             steps=_field(content, "steps", int),
             seconds=_field(content, "seconds", float),
             val_nats_per_char=content.get("val_nats_per_char"),
@@ -62,14 +68,23 @@ class Manifest:
         )
         if manifest.mode not in get_args(Mode) or not known.characters:
             raise ValueError("its mode or its characters are missing")
-        if not isinstance(manifest.val_nats_per_char, float | None):
-            raise ValueError("its val_nats_per_char is no number")
+        for name, kind in ("val_nats_per_char", float), ("separator", str):
+            if content.get(name) is not None:
+                _field(content, name, kind)
+        counts = [n for n in manifest.label_counts if isinstance(n, int) and 0 <= n < 2**48]
+        if len(counts) != len(labels) or (labels and not any(counts)):
+            raise ValueError("its label_counts do not fit its labels")
         names = [manifest.files.get("weights"), *manifest.files.values()]
         if not all(ARRAYS_NAME.fullmatch(str(name)) for name in names):
             raise ValueError("it names a file that textgen does not write")
         if content.pop("checksum", None) != _checksum(content):
             raise ValueError("its checksum does not match")
         return manifest
+
+
+def holds_model(names: list[str]) -> bool:
+    """Whether a folder with these files is a model's."""
+    return MANIFEST_NAME in names and any(map(ARRAYS_NAME.fullmatch, names))
 
 
 def digest(data: bytes) -> str:

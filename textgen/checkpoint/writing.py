@@ -15,7 +15,7 @@ import numpy as np
 import safetensors.numpy
 from filelock import FileLock, Timeout
 
-from textgen.checkpoint.manifest import ARRAYS_NAME, MANIFEST_NAME, Manifest, digest
+from textgen.checkpoint.manifest import ARRAYS_NAME, MANIFEST_NAME, Manifest, digest, holds_model
 from textgen.checkpoint.reading import Arrays, all_finite
 from textgen.errors import TextgenError
 
@@ -35,7 +35,7 @@ def check_destination(folder: Path, may_hold_model: bool) -> None:
         if folder.exists() and not folder.is_dir():
             raise TextgenError(f"{folder} is a file. Give --out a new or empty folder.")
         names = os.listdir(folder) if folder.exists() else []
-    if MANIFEST_NAME in names and any(map(ARRAYS_NAME.fullmatch, names)):
+    if holds_model(names):
         if not may_hold_model:
             raise TextgenError(
                 f"{folder} already holds a model. Choose another --out, or add --overwrite."

@@ -2,8 +2,8 @@ from textgen.checkpoint.manifest import FORMAT_VERSION
 from textgen.checkpoint.reading import read_model
 from textgen.cli import terminal
 from textgen.cli.options import Json, Model, Quiet
-from textgen.cli.terminal import counted, duration
 from textgen.weights import Shape
+from textgen.wording import counted, duration, listed
 
 
 def info(model: Model, json: Json = False, quiet: Quiet = False) -> None:
@@ -33,6 +33,7 @@ def info(model: Model, json: Json = False, quiet: Quiet = False) -> None:
             "Model": f"{model} ({manifest.mode}, format {FORMAT_VERSION})",
             "Network": describe_shape(shape),
             "Alphabet": counted(len(manifest.vocabulary.characters), "character"),
+            **({"Labels": listed(labels)} if (labels := manifest.vocabulary.labels) else {}),
             "Trained": f"{counted(manifest.steps, 'step')} in {duration(manifest.seconds)}",
             "Held-out loss": "not measured" if loss is None else f"{loss:.3f} nats a character",
         }

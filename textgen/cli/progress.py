@@ -1,7 +1,6 @@
 """Shows a run as it goes: a bar on a terminal, and now and then a line and a sample."""
 
 import sys
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,8 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from textgen.cli import terminal
+from textgen.cli.preview import quoted
 from textgen.training.callbacks import Logs, RunCallback
 from textgen.training.run import Run
+from textgen.wording import duration, shortened
 
 _REPORTS = 4  # over the budget
 
@@ -44,9 +45,9 @@ class ProgressDisplay(RunCallback):
         self._loss = loss if self._loss is None else 0.8 * self._loss + 0.2 * loss
         if self._reports < (due := int(self.run.spent * _REPORTS)) < _REPORTS:
             self._reports = due
-            sample = self.run.current_model().generate(length=120, seed=due).strip("\n")
+            sample = self._sample(seed=due)
             terminal.say(f"\n{self.run.spent:.0%}  {self._status()}")
-            terminal.say(textwrap.indent(sample, "  | ", lambda _: True))
+            terminal.say(quoted(sample))
 
     def on_test_end(self, logs: Logs) -> None:
         self._held_out = self.run.held_out_loss(logs)
@@ -63,6 +64,14 @@ class ProgressDisplay(RunCallback):
         )
         return Group("", row)
 
+    def _sample(self, seed: int) -> str:
+        model = self.run.current_model()
+        if model.mode == "lines":
+            return "\n".join(
+                shortened(item, 76) for item in model.generate_many(count=3, seed=seed)
+            )
+        return model.generate(length=120, seed=seed)
+
     def _status(self) -> str:
         run, parts = self.run, []
         if self._loss is not None:
@@ -72,5 +81,5 @@ class ProgressDisplay(RunCallback):
         if seconds := run.progress.seconds:
             speed = run.progress.steps * run.plan.batch_size * run.plan.seq_length / seconds
             left = seconds * (1 - run.spent) / run.spent
-            parts += [f"{speed / 1000:,.0f}k chars/s", f"{terminal.duration(left)} left"]
+            parts += [f"{speed / 1000:,.0f}k chars/s", f"{duration(left)} left"]
         return "  ".join(parts) or "starting"

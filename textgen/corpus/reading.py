@@ -1,53 +1,114 @@
-"""Reads UTF-8 prose."""
+"""Paths and options to a `Corpus`."""
 
-import os
-import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from textgen.corpus.corpus import SPAN, Corpus, Spans
+from textgen.checkpoint.manifest import Mode
+from textgen.corpus.corpus import Corpus
+from textgen.corpus.files import open_files
+from textgen.corpus.held_out import hold_out, unseen_in
+from textgen.corpus.items import Items, Reader, passages
+from textgen.corpus.options import Reading
+from textgen.corpus.sources import PathLike
+from textgen.corpus.store import Store
 from textgen.errors import TextgenError, notify
-from textgen.vocabulary import START_ID, Vocabulary
+from textgen.vocabulary import Vocabulary
+from textgen.wording import counted
 
-PASSAGE = 2048
-
-
-def read_text(path: str | os.PathLike[str]) -> str:
-    try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        text = data.decode("utf-8-sig")
-    except OSError as error:
-        raise TextgenError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        raise TextgenError(
-            f"{path} is not UTF-8: see the byte at offset {error.start:,}."
-        ) from None
-    if not text.strip():
-        raise TextgenError(f"{path} is empty.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+_PASSAGE = 2048
+_LABELLED_PASSAGE = 512  # a label is read once a passage, and is learnt no more often
 
 
-def read_corpus(path: str | os.PathLike[str]) -> Corpus:
-    text = read_text(path)
-    vocabulary = Vocabulary.from_text(text)
-    ids = vocabulary.encode(text)
-    spans = _passages(text)
-    held = np.zeros(len(spans), bool)
-    if count := min(16, len(spans) // 20):
-        held[(np.arange(count) * 2 + 1) * len(spans) // (2 * count)] = True
+def read_corpus(
+    paths: Sequence[PathLike],
+    reading: Reading,
+    val: PathLike | None = None,
+) -> Corpus:
+    """`val` is held out instead of a part of the corpus."""
+    with ExitStack() as stack:
+        reader = Reader(open_files(paths, reading.encoding, stack), reading)
+        store = stack.enter_context(closing(Store(with_ends=reader.mode != "prose")))
+        longest = _LABELLED_PASSAGE if reading.labelled else _PASSAGE
+        passage = min(longest, max(128, reader.size_hint // 100))
+        items = _fill(store, reader, passage)
+        origin = _describe(paths, reader)
+        _check_found(items, origin, reader, reading)
+
+        vocabulary = store.vocabulary()
+        counts, fingerprint, own_spans = store.counts(vocabulary), store.fingerprint(), store.count
+        if reading.labelled and not vocabulary.labels:
+            raise TextgenError(f"The label column of {paths[0]} is empty.")
+        if val is not None:
+            files = open_files([val], reading.encoding, stack)
+            _fill(store, Reader(files, replace(reading, mode=reader.mode)), passage)
+        spans, ids = store.spans(vocabulary), store.ids(vocabulary)
+
+    if val is None:
+        training, held_out = hold_out(spans)
+        if not len(held_out):
+            notify("The corpus is too small to hold a part out, so there is no held-out loss.")
     else:
-        notify("The corpus is too small to hold a part out, so there is no held-out loss.")
-    counts = np.bincount(ids, minlength=len(vocabulary))
-    return Corpus(Path(path).stem, "prose", vocabulary, ids, counts, spans[~held], spans[held])
+        training = spans[:own_spans]
+        held_out, repeats = unseen_in(training, spans[own_spans:])
+        if not len(held_out):
+            raise TextgenError(f"{val} holds nothing that is not trained on. Choose another --val.")
+        if repeats:
+            notify(f"Left {counted(repeats, 'item')} out of --val, for being in the corpus too.")
+    name = reader.files[0].source.stem if len(reader.files) == 1 else _stem(paths[0])
+    return Corpus(
+        name=name,
+        origin=origin,
+        mode=_final_mode(reader, reading, vocabulary),
+        separator=reader.separator,
+        vocabulary=vocabulary,
+        ids=ids,
+        counts=counts,
+        training=training,
+        held_out=held_out,
+        items=items,
+        fingerprint=fingerprint,
+    )
 
 
-def _passages(text: str) -> Spans:
-    """Cut where lines start, so that the start id comes to mean the start of a line."""
-    size = min(PASSAGE, max(256, len(text) // 100))
-    cuts = range(size, len(text) - size // 2, size)
-    starts = [0, *(text.find("\n", cut, cut + size // 4) + 1 or cut for cut in cuts)]
-    spans = np.zeros(len(starts), SPAN)
-    spans["start"], spans["length"] = starts, np.diff([*starts, len(text)])
-    spans["opener"] = START_ID
-    return spans
+def _fill(store: Store, reader: Reader, passage: int) -> int:
+    """Returns the number of items, or of prose documents."""
+    count = 0
+    if reader.mode == "prose":
+        for pieces, label in reader.documents():
+            count += 1
+            for texts in passages(pieces, passage):
+                store.add(Items(texts, label))
+    else:
+        for items in reader.items():
+            count += len(items.texts)
+            store.add(items)
+    store.flush()
+    return count if store.size else 0
+
+
+def _check_found(items: int, origin: str, reader: Reader, reading: Reading) -> None:
+    if not items:
+        raise TextgenError(f"There is no text in {origin}.")
+    if reading.separator != reader.separator:
+        notify("--separator is for cutting a text into documents. A table's delimiter is detected.")
+    if reader.separator is not None and items == len(reader.files) == 1:
+        raise TextgenError(f"--separator {reading.separator!r} does not divide {origin} anywhere.")
+
+
+def _final_mode(reader: Reader, reading: Reading, vocabulary: Vocabulary) -> Mode:
+    """Cells or files that all turn out to be single lines are a list."""
+    guessed = reader.mode == "documents" and reading.mode == "auto" and reader.separator is None
+    return "lines" if guessed and "\n" not in vocabulary.characters else reader.mode
+
+
+def _describe(paths: Sequence[PathLike], reader: Reader) -> str:
+    where = str(reader.files[0]) if len(reader.files) == 1 else counted(len(reader.files), "file")
+    if len(paths) == 1 < len(reader.files):
+        where += f" in {paths[0]}"
+    return f"{reader.column} of {where}" if reader.column else where
+
+
+def _stem(path: PathLike) -> str:
+    return Path(path).resolve().name.lstrip(".").partition(".")[0] or "model"

@@ -2,6 +2,8 @@
 
 settings.py   the sampling options, validated
 generator.py  the one-step generator: a state, and the text drawn from it
+labels.py     which id a text opens with
+writer.py     a prompt and settings to samples
 scoring.py    how well the model predicts a text
-model.py      TextModel, the public face of all three
+model.py      TextModel, the public face of them all
 """

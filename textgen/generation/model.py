@@ -4,36 +4,32 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Literal, NamedTuple, TypedDict, Unpack, get_args
+from typing import TypedDict, Unpack, get_args
 
 from textgen.checkpoint.manifest import Manifest, Mode
 from textgen.checkpoint.reading import read_model
-from textgen.errors import OptionError, TextgenError, check_range, notify
-from textgen.generation.generator import Context, fresh_context, read, sample_seeds, write
-from textgen.generation.scoring import Score, score_prose
-from textgen.generation.settings import DEFAULT_LENGTH, Precision, Settings
+from textgen.corpus.text import lines_as_items, normalized, trimmed
+from textgen.errors import OptionError, check_range
+from textgen.generation.labels import opener_for
+from textgen.generation.scoring import Score, Scorer, total
+from textgen.generation.settings import Precision, Settings
+from textgen.generation.writer import Sample, Writer
 from textgen.kernels.compiled import CompiledNetwork
-from textgen.kernels.network import Network, Sampling
+from textgen.kernels.network import Network
 from textgen.kernels.paths import chosen_path, notify_if_not_built
 from textgen.kernels.reference import ReferenceNetwork
-from textgen.vocabulary import START_ID, Vocabulary
+from textgen.vocabulary import Vocabulary
 from textgen.weights import Weights
-
-_SAMPLES_A_BATCH = 256
 
 
 class Options(TypedDict, total=False):
     """The keyword arguments of `generate`, `generate_many` and `stream`."""
 
-    length: int | None  # new characters; 500 by default
+    length: int | None  # new characters: 500 of prose by default; for an item, the most
     temperature: float  # 0 always takes the likeliest character; 0.8 by default
     seed: int | None  # repeats the text, for one model, precision and machine
+    label: str | None  # the style to write in; by default each sample draws one
     precision: Precision  # "auto" is int8 where that is faster
-
-
-class Sample(NamedTuple):
-    text: str
-    finish_reason: Literal["length", "stop", "end"]
 
 
 def load(folder: str | os.PathLike[str]) -> "TextModel":
@@ -76,42 +72,37 @@ class TextModel:
         """What `generate` returns, in pieces as they are written."""
         return self._stream(prompt, Settings(**options))
 
-    def score(self, text: str | Iterable[str], *, precision: Precision = "float32") -> Score:
-        """How well the model predicts a text, given whole or in pieces (such as an open file)."""
-        pieces = [text] if isinstance(text, str) else text
-        score = score_prose(self._network(precision), self.vocabulary, pieces)
-        if not score.characters:
-            raise TextgenError("There is no text to score.")
-        return score
+    def score(
+        self,
+        text: str | Iterable[str],
+        *,
+        label: str | None = None,
+        precision: Precision = "float32",
+    ) -> Score:
+        """How well the model predicts a text, given whole or in pieces (such as an open file).
+
+        A lines model takes each line as an item, and a documents model takes the text as one.
+        """
+        scorer = self._scorer(label, precision)
+        pieces = trimmed(normalized([text] if isinstance(text, str) else text))
+        if self.mode == "prose":
+            return total(scorer.prose(pieces))
+        batches = lines_as_items(pieces) if self.mode == "lines" else [["".join(pieces)]]
+        return total(s for texts in batches if any(texts) for s in scorer.items(texts, True))
+
+    def _scorer(self, label: str | None, precision: Precision) -> Scorer:
+        return Scorer(self._network(precision), self.vocabulary, opener_for(self._manifest, label))
 
     def _stream(self, prompt: str, settings: Settings) -> Iterator[str]:
-        pieces = self._write(self._read_prompt(prompt, settings), settings, first=0, count=1)
-        return chain([prompt] if prompt else [], (piece for (piece,) in pieces))
+        pieces = self._writer(prompt, settings).write(first=0, count=1)
+        return filter(None, chain([prompt], (piece.texts[0] for piece in pieces)))
 
     def _samples(self, prompt: str, count: int, settings: Settings) -> Iterator[Sample]:
         check_range("The count", count, 1, 10**12)
-        context = self._read_prompt(prompt, settings)
-        for first in range(0, count, _SAMPLES_A_BATCH):
-            size = min(_SAMPLES_A_BATCH, count - first)
-            for pieces in zip(
-                [prompt] * size, *self._write(context, settings, first, size), strict=True
-            ):
-                yield Sample("".join(pieces), "length")
+        return self._writer(prompt, settings).samples(count)
 
-    def _read_prompt(self, prompt: str, settings: Settings) -> Context:
-        if unseen := sorted(set(prompt) - set(self.vocabulary.characters)):
-            shown = ", ".join(map(repr, unseen[:10])) + (" and more" if unseen[10:] else "")
-            notify(f"The model has never seen {shown}; it reads past them.")
-        network = self._network(settings.precision)
-        return read(network, fresh_context(network, START_ID), self.vocabulary.encode(prompt))[0]
-
-    def _write(
-        self, context: Context, settings: Settings, first: int, count: int
-    ) -> Iterator[list[str]]:
-        seeds = sample_seeds(settings.seed, first, count)
-        sampling = Sampling(settings.temperature, self.vocabulary.first_character_id, False, seeds)
-        length = DEFAULT_LENGTH if settings.length is None else settings.length
-        return write(self._network(settings.precision), self.vocabulary, context, sampling, length)
+    def _writer(self, prompt: str, settings: Settings) -> Writer:
+        return Writer(self._network(settings.precision), self._manifest, prompt, settings)
 
     def _network(self, precision: Precision) -> Network:
         if precision not in get_args(Precision):

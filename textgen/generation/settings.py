@@ -17,6 +17,7 @@ class Settings:
     length: int | None = None
     temperature: float = DEFAULT_TEMPERATURE
     seed: int | None = None
+    label: str | None = None
     precision: Precision = "auto"
 
     def __post_init__(self) -> None:

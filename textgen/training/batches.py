@@ -12,8 +12,10 @@ import numpy as np
 
 from textgen.corpus.corpus import Corpus, Spans
 from textgen.randomness import Integers, shuffled
-from textgen.vocabulary import UNKNOWN_ID
+from textgen.vocabulary import START_ID, UNKNOWN_ID
 from textgen.weights import Floats, Ids
+
+_UNLABELLED = 0.1
 
 
 class Window(NamedTuple):
@@ -51,6 +53,8 @@ class TrainingBatches:
         chance = np.random.default_rng([self._seed, step]).random((self._rows, self._length + 1))
         for ids, draws in (batch.inputs.ids, chance[:, :-1]), (batch.targets, chance[:, 1:]):
             ids[draws < self._unknown_rates[ids]] = UNKNOWN_ID
+        # Without its label now and then, so that the start id comes to mean any label.
+        batch.inputs.ids[batch.inputs.restarts & (chance[:, 1:] > 1 - _UNLABELLED)] = START_ID
         return batch, after
 
     def _spans(self, numbers: Integers) -> Spans:
@@ -62,7 +66,7 @@ class TrainingBatches:
 def held_out_batches(corpus: Corpus, rows: int, length: int) -> Iterator[Batch]:
     """Every held-out span once, longest first so that the lanes end together."""
     spans = corpus.held_out[np.argsort(-corpus.held_out["length"], kind="stable")]
-    filler = np.array([(-1, length, UNKNOWN_ID)], spans.dtype)
+    filler = np.array([(-1, length, UNKNOWN_ID, 0)], spans.dtype)
     spans = np.concatenate([spans, filler])
     position = Position(np.zeros(rows, np.int64), np.zeros(rows, np.int64))
     while True:

@@ -1,7 +1,7 @@
 """`textgen.train`, and everything that it settles before TensorFlow loads."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from textgen.checkpoint.writing import check_destination, claimed, free_folder
 from textgen.corpus.corpus import Corpus
+from textgen.corpus.options import ModeOption, Reading
 from textgen.corpus.reading import read_corpus
+from textgen.corpus.sources import PathLike
 from textgen.generation.model import TextModel, load
 from textgen.kernels.paths import chosen_path, notify_if_not_built
 from textgen.training.budget import Budget
@@ -18,16 +20,22 @@ from textgen.training.plan import Overrides, Plan, make_plan
 if TYPE_CHECKING:
     from textgen.training.run import Run
 
-PathLike = str | os.PathLike[str]
-
 
 def train(
-    corpus: PathLike,
+    corpus: PathLike | Sequence[PathLike],
     out: PathLike | None = None,
     *,
     time: str | float | None = None,
     steps: int | None = None,
     epochs: int | None = None,
+    mode: ModeOption = "auto",
+    separator: str | None = None,
+    encoding: str | None = None,
+    val: PathLike | None = None,
+    column: str | int | None = None,
+    label_column: str | int | None = None,
+    label_by_file: bool = False,
+    header: bool | None = None,
     units: int | None = None,
     layers: int | None = None,
     embedding_dim: int | None = None,
@@ -38,7 +46,7 @@ def train(
     seed: int | None = None,
     overwrite: bool = False,
 ) -> TextModel:
-    """Train a model on a text file, save it in the folder `out`, and return it.
+    """Train a model on files or folders, save it in the folder `out`, and return it.
 
     The arguments are the options of `textgen train`. The budget is one of `time` (seconds, or
     "90s", "5m", "2h"), `steps` and `epochs`; by default, one minute at most.
@@ -47,7 +55,9 @@ def train(
     given = Overrides(
         units, layers, embedding_dim, batch_size, seq_length, learning_rate, dropout, seed
     )
-    job = Job.prepare(corpus, out, budget, given, overwrite)
+    reading = Reading(mode, separator, encoding, column, label_column, label_by_file, header)
+    paths = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
+    job = Job.prepare(paths, reading, val, out, budget, given, overwrite)
     with job.start() as run:
         run.fit([])
     return load(job.folder)
@@ -63,7 +73,9 @@ class Job:
     @classmethod
     def prepare(
         cls,
-        source: PathLike,
+        paths: Sequence[PathLike],
+        reading: Reading,
+        val: PathLike | None,
         out: PathLike | None,
         budget: Budget,
         given: Overrides,
@@ -72,7 +84,7 @@ class Job:
         chosen_path()
         if out is not None:
             check_destination(Path(out), may_hold_model=overwrite)
-        corpus = read_corpus(source)
+        corpus = read_corpus(paths, reading, val)
         folder = free_folder(corpus.name) if out is None else Path(out)
         return cls(corpus, make_plan(corpus, budget, given), folder, overwrite)
 

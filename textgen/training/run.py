@@ -31,7 +31,14 @@ class Run:
     def __init__(self, corpus: Corpus, plan: Plan, folder: Path) -> None:
         self.corpus, self.plan, self.folder = corpus, plan, folder
         self.progress = Progress()
-        self.saved = Manifest(corpus.mode, corpus.vocabulary, plan.shape)
+        self.saved = Manifest(
+            corpus.mode,
+            corpus.vocabulary,
+            plan.shape,
+            corpus.label_counts,
+            corpus.longest_span,
+            corpus.separator,
+        )
 
         shape = plan.shape
         self.net = MyModel(
@@ -91,7 +98,7 @@ class Run:
         return self.held_out_loss(logs)
 
     def held_out_loss(self, logs: Logs) -> float:
-        return float(self.net.get_metrics_result()["loss"])
+        return float(self.net.get_metrics_result()["loss"]) + self.corpus.unknown_surcharge
 
     def save(self, val_nats_per_char: float | None) -> None:
         manifest = replace(
