@@ -90,7 +90,7 @@ def test_a_doubtful_encoding_must_be_named():
     file = write("noise.txt", bytes(160 + n * n * 37 % 95 for n in range(500)) + b"\xe9")
     with pytest.raises(TextgenError, match=r"in doubt.*--encoding"):
         read(file)
-    assert "".join(texts_of(read(file, encoding="latin-1"))) == file.read_text("latin-1").strip()
+    assert "".join(texts_of(read(file, encoding="latin-1"))) == file.read_text("latin-1")
 
 
 @pytest.mark.parametrize("text", ["Un café, déjà. ", CHINESE, RUSSIAN * 9000], ids=len)
