@@ -10,7 +10,16 @@ from benchmarks.common import DATA
 from textgen.kernels.paths import chosen_path
 from textgen.kernels.threads import thread_count
 
-PARTS = ["startup", "sampling", "training", "size", "quality"]
+PARTS = [
+    "startup",
+    "sampling",
+    "training",
+    "overhead",
+    "size",
+    "survival",
+    "fine_tuning",
+    "quality",
+]
 
 
 def processor():

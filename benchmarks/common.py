@@ -4,10 +4,12 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+import warnings
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import textgen
+from textgen.corpus.files import open_files
 
 TEXTGEN = str(Path(sys.executable).with_name("textgen"))
 DATA = Path(__file__).parents[1] / "data"
@@ -50,3 +52,10 @@ def small_run(corpus):
     with scratch() as folder:
         textgen.train(corpus, folder, units=512, steps=30, seed=0)
         yield folder
+
+
+def text_of(path):
+    """A file's text, as `train` reads it."""
+    with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
+        (file,) = open_files([path], None, stack)
+        return "".join(file.pieces())

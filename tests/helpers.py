@@ -1,13 +1,19 @@
+import shutil
+import subprocess
 import sys
+import time
 import warnings
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from textgen.checkpoint.manifest import Manifest
+from textgen.checkpoint.metrics import read_metrics
 from textgen.corpus.options import Reading
 from textgen.corpus.reading import read_corpus
 from textgen.generation.model import TextModel
+from textgen.training.backend import tf
 from textgen.weights import Shape
 
 ROOT = Path(__file__).parents[1]
@@ -62,3 +68,28 @@ def assert_close(actual, expected, tolerance):
 
 def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir() if file.name[0] != "."}
+
+
+def logged(folder, key, with_key=None):
+    return [entry[key] for entry in read_metrics(Path(folder)) if (with_key or key) in entry]
+
+
+def traced_operations(function, *arguments):
+    """A node for each kind of operation in the function's graph."""
+    graph = tf.function(function).get_concrete_function(*arguments).graph.as_graph_def()
+    nested = [node for function in graph.library.function for node in function.node_def]
+    return {node.op: node for node in [*graph.node, *nested]}
+
+
+def wait_for(condition, process):
+    while not condition():
+        assert process.poll() is None or condition(), process.stderr.read()
+        time.sleep(0.01)
+
+
+def in_namespace(kind):
+    """The start of a command that runs in a namespace of its own, where Linux allows one."""
+    command = ["unshare", "--map-root-user", kind]
+    if not shutil.which("unshare") or subprocess.run([*command, "true"]).returncode:
+        pytest.skip("namespaces are not available")
+    return command

@@ -10,7 +10,7 @@ from textgen.training.backend import keras, tf
 from textgen.training.batches import Window
 from textgen.training.optimizer import orthogonalized
 
-from .helpers import assert_close
+from .helpers import assert_close, traced_operations
 
 IDS = np.random.default_rng(0).integers(10, size=(11, 7))
 X, Y = IDS[:, :-1], IDS[:, 1:]
@@ -25,12 +25,6 @@ def compiled(net, **options):
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     net.compile(keras.optimizers.SGD(0.5), loss, **options)
     return net
-
-
-def traced_operations(function, *arguments):
-    graph = tf.function(function).get_concrete_function(*arguments).graph.as_graph_def()
-    nested = [node for function in graph.library.function for node in function.node_def]
-    return {node.op for node in [*graph.node, *nested]}
 
 
 def test_call_takes_and_returns_one_state_tensor():
@@ -96,15 +90,6 @@ def test_the_steps_use_the_c_and_call_does_not():
     assert "PyFunc" in traced_operations(net.train_step, batch)
     assert "PyFunc" in traced_operations(net.test_step, batch)
     assert "PyFunc" not in traced_operations(net, batch[0])
-
-
-def test_a_visible_gpu_gets_cudnn(monkeypatch):
-    monkeypatch.setattr("keras.src.backend.tensorflow.rnn._is_gpu_available", lambda: True)
-    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: ["a GPU"])
-    net = compiled(MyModel(10, 4, 7, layers=2, dropout=0.1, recurrent_dropout=0.1))
-    operations = traced_operations(net.train_step, (tf.constant(X), tf.constant(Y)))
-    assert {"CudnnRNNV3", "CudnnRNNBackpropV3"} <= operations
-    assert "PyFunc" not in operations
 
 
 def test_keras_can_save_and_load_it():

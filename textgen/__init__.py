@@ -15,8 +15,8 @@ from textgen.generation.scoring import Score
 from textgen.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from textgen.training.job import train
     from textgen.training.model import MyModel
+    from textgen.training.train import train
 
 __version__ = "0.1.0"
 
@@ -32,7 +32,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that a program that only generates starts at once.
-_LAZY = {"train": "textgen.training.job", "MyModel": "textgen.training.model"}
+_LAZY = {"train": "textgen.training.train", "MyModel": "textgen.training.model"}
 
 
 def __getattr__(name: str) -> Any:

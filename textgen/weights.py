@@ -6,6 +6,8 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from textgen.wording import counted
+
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int32]
 
@@ -38,6 +40,10 @@ class Shape:
         arrays["dense.kernel"] = (self.units, self.vocabulary_size)
         arrays["dense.bias"] = (self.vocabulary_size,)
         return arrays
+
+    def __str__(self) -> str:
+        layers, units = counted(self.layers, "layer"), counted(self.units, "unit")
+        return f"{layers} of {units}, {self.parameters:,} parameters"
 
     @property
     def parameters(self) -> int:

@@ -1,6 +1,14 @@
-"""Numbers and names as messages give them."""
+"""Numbers, names and users' text, as messages give them."""
 
+import re
 from collections.abc import Sequence
+
+# Control characters but tab and newline, and the marks that reorder a line.
+CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
 def counted(count: int, noun: str) -> str:

@@ -33,6 +33,7 @@ class Manifest:
     steps: int = 0
     seconds: float = 0.0
     val_nats_per_char: float | None = None
+    run: dict[str, Any] = field(default_factory=dict)  # for --resume; see training/record.py
     files: dict[str, str] = field(default_factory=dict)  # by role
 
     def to_json(self) -> bytes:
@@ -64,6 +65,7 @@ class Manifest:
             steps=_field(content, "steps", int),
             seconds=_field(content, "seconds", float),
             val_nats_per_char=content.get("val_nats_per_char"),
+            run=_field(content, "run", dict),
             files=_field(content, "files", dict),
         )
         if manifest.mode not in get_args(Mode) or not known.characters:
@@ -72,7 +74,7 @@ class Manifest:
             if content.get(name) is not None:
                 _field(content, name, kind)
         counts = [n for n in manifest.label_counts if isinstance(n, int) and 0 <= n < 2**48]
-        if len(counts) != len(labels) or (labels and not any(counts)):
+        if len(counts) != len(labels):
             raise ValueError("its label_counts do not fit its labels")
         names = [manifest.files.get("weights"), *manifest.files.values()]
         if not all(ARRAYS_NAME.fullmatch(str(name)) for name in names):

@@ -19,6 +19,9 @@ from textgen.checkpoint.manifest import ARRAYS_NAME, MANIFEST_NAME, Manifest, di
 from textgen.checkpoint.reading import Arrays, all_finite
 from textgen.errors import TextgenError
 
+CARD_NAME = "README.md"
+METRICS_NAME = "metrics.jsonl"
+TENSORBOARD_NAME = "tensorboard"
 _LOCK_NAME = ".textgen-lock"
 _UNFINISHED_NAME = ".textgen-unfinished"
 
@@ -31,7 +34,7 @@ def free_folder(name: str) -> Path:
 
 def check_destination(folder: Path, may_hold_model: bool) -> None:
     """Refuse a folder in which saving could destroy something."""
-    with _explained(folder):
+    with explained(folder):
         if folder.exists() and not folder.is_dir():
             raise TextgenError(f"{folder} is a file. Give --out a new or empty folder.")
         names = os.listdir(folder) if folder.exists() else []
@@ -40,14 +43,16 @@ def check_destination(folder: Path, may_hold_model: bool) -> None:
             raise TextgenError(
                 f"{folder} already holds a model. Choose another --out, or add --overwrite."
             )
-    elif others := sorted(name for name in names if not _is_leftover(name)):
+    elif others := sorted(name for name in names if not _is_leftover(name, _LOCK_NAME in names)):
         raise TextgenError(
             f"{folder} holds other files, such as {others[0]}. Give --out a new or empty folder."
         )
 
 
-def _is_leftover(name: str) -> bool:
+def _is_leftover(name: str, was_claimed: bool) -> bool:
     """Whether a run that was killed before its first save could have left this."""
+    if was_claimed and name in (METRICS_NAME, TENSORBOARD_NAME):
+        return True
     return name in (_LOCK_NAME, _UNFINISHED_NAME, ".DS_Store") or bool(ARRAYS_NAME.fullmatch(name))
 
 
@@ -56,7 +61,7 @@ def claimed(folder: Path, may_hold_model: bool) -> Iterator[None]:
     """Keep other runs out of the folder. A new folder that gets no model is removed again."""
     check_destination(folder, may_hold_model)
     is_new, lock = not folder.exists(), FileLock(folder / _LOCK_NAME)
-    with _explained(folder):
+    with explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(blocking=False)
@@ -71,6 +76,7 @@ def claimed(folder: Path, may_hold_model: bool) -> Iterator[None]:
         if is_new and not (folder / MANIFEST_NAME).exists():
             with suppress(OSError):
                 _remove_unused(folder, keep=[])
+                remove_logs(folder)
                 (folder / _LOCK_NAME).unlink()
                 folder.rmdir()
         lock.release()
@@ -79,7 +85,7 @@ def claimed(folder: Path, may_hold_model: bool) -> Iterator[None]:
 def save(folder: Path, manifest: Manifest, **arrays_by_role: Arrays) -> Manifest:
     """Save the manifest with these files, and any others that it names already."""
     files = dict(manifest.files)
-    with _explained(folder):
+    with explained(folder):
         for role, arrays in arrays_by_role.items():
             if not all_finite(arrays):
                 raise TextgenError(f"Not saving to {folder}: the {role} are not all finite.")
@@ -92,6 +98,22 @@ def save(folder: Path, manifest: Manifest, **arrays_by_role: Arrays) -> Manifest
         write_atomically(folder / MANIFEST_NAME, manifest.to_json())
         _remove_unused(folder, keep=list(files.values()))
     return manifest
+
+
+def save_card(folder: Path, text: str) -> None:
+    with explained(folder):
+        write_atomically(folder / CARD_NAME, text.encode(errors="backslashreplace"))
+
+
+def remove_logs(folder: Path) -> None:
+    """Those of an earlier run, and nothing of the user's."""
+    with explained(folder):
+        (folder / METRICS_NAME).unlink(missing_ok=True)
+        for events in folder.glob(f"{TENSORBOARD_NAME}/*/events.out.tfevents.*"):
+            events.unlink()
+            with suppress(OSError):
+                events.parent.rmdir()
+                events.parent.parent.rmdir()
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -120,7 +142,7 @@ def _remove_unused(folder: Path, keep: list[str]) -> None:
 
 
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -1,16 +1,21 @@
+import shutil
+
 from textgen.checkpoint.manifest import FORMAT_VERSION
 from textgen.checkpoint.reading import read_model
 from textgen.cli import terminal
 from textgen.cli.options import Json, Model, Quiet
-from textgen.weights import Shape
 from textgen.wording import counted, duration, listed
 
 
 def info(model: Model, json: Json = False, quiet: Quiet = False) -> None:
-    """Describe a model, and check its files.
+    """Describe a model, draw its loss, and check its files.
 
     Example: textgen info checkpoints/book
     """
+    # Imported here to keep the other commands' start quick.
+    from textgen.checkpoint.metrics import read_metrics
+    from textgen.cli.curves import loss_curves
+
     manifest, _ = read_model(model)
     shape, loss = manifest.shape, manifest.val_nats_per_char
     if json:
@@ -31,15 +36,12 @@ def info(model: Model, json: Json = False, quiet: Quiet = False) -> None:
     terminal.table(
         {
             "Model": f"{model} ({manifest.mode}, format {FORMAT_VERSION})",
-            "Network": describe_shape(shape),
+            "Network": str(shape),
             "Alphabet": counted(len(manifest.vocabulary.characters), "character"),
             **({"Labels": listed(labels)} if (labels := manifest.vocabulary.labels) else {}),
             "Trained": f"{counted(manifest.steps, 'step')} in {duration(manifest.seconds)}",
             "Held-out loss": "not measured" if loss is None else f"{loss:.3f} nats a character",
         }
     )
-
-
-def describe_shape(shape: Shape) -> str:
-    layers, units = counted(shape.layers, "layer"), counted(shape.units, "unit")
-    return f"{layers} of {units}, {shape.parameters:,} parameters"
+    if curves := loss_curves(read_metrics(model), min(100, shutil.get_terminal_size().columns)):
+        terminal.result(f"\n{curves}")

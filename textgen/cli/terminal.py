@@ -2,16 +2,13 @@
 
 import io
 import json
-import re
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from textgen.errors import TextgenError, TextgenWarning
-
-# Control characters but tab and newline, and the marks that reorder a line.
-_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from textgen.wording import CONTROLS, printable
 
 quiet = False
 
@@ -35,10 +32,6 @@ def opened() -> Iterator[None]:
         yield
 
 
-def printable(text: str) -> str:
-    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
-
-
 def result(text: str, end: str = "\n") -> None:
     """A file or a pipe gets the text exactly; a terminal gets its control characters spelt out."""
     try:
@@ -52,7 +45,7 @@ def result(text: str, end: str = "\n") -> None:
 def json_result(**fields: object) -> None:
     text = json.dumps(fields, ensure_ascii=False)
     # JSON escapes only some of the controls by itself.
-    result(_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+    result(CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
 
 
 def table(rows: dict[str, str]) -> None:

@@ -1,15 +1,10 @@
-import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from textgen.cli import terminal
-from textgen.cli.info import describe_shape
 from textgen.cli.options import Column, Encoding, Header, Json, Quiet, reading_option
-from textgen.cli.terminal import say
 from textgen.corpus.options import ModeOption, Reading
-from textgen.wording import counted, duration
 
 
 def _budget(help: str, **details: Any) -> Any:
@@ -29,6 +24,13 @@ def train(
         Option("--out", "-o", help="The model's folder.", show_default="checkpoints/NAME"),
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with the run in --out; a budget adds to it.")
+    ] = False,
+    base_model: Annotated[
+        Path | None, Option(metavar="MODEL", help="Start from this model's weights.")
+    ] = None,
+    tensorboard: Annotated[bool, Option("--tensorboard", help="Log for TensorBoard too.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show how the corpus is read.")] = False,
     time: Annotated[str | None, _budget("Such as 90s, 5m or 2h.")] = None,
     steps: Annotated[int | None, _budget("Batches to train on.")] = None,
@@ -62,6 +64,9 @@ def train(
     seed: Annotated[
         int | None, _by_hand("With --steps or --epochs, repeats a run exactly.")
     ] = None,
+    device: Annotated[
+        Literal["auto", "cpu", "gpu"], _by_hand("auto takes a GPU if there is one.")
+    ] = "auto",
     json: Json = False,
     quiet: Quiet = False,
 ) -> None:
@@ -70,44 +75,29 @@ def train(
     Example: textgen train book.txt --time 2m
     """
     # Imported here to keep the other commands' start quick.
-    from textgen.cli.preview import describe_corpus, show_corpus
+    from textgen.cli.preview import show_corpus
+    from textgen.cli.training import run_training
     from textgen.corpus.reading import read_corpus
     from textgen.training.budget import Budget
-    from textgen.training.job import Job
+    from textgen.training.options import Options
     from textgen.training.plan import Overrides
 
-    budget = Budget.from_options(time, steps, epochs)
-    given = Overrides(
-        units, layers, embedding_dim, batch_size, seq_length, learning_rate, dropout, seed
+    options = Options(
+        corpus,
+        out,
+        Budget.from_options(time, steps, epochs),
+        Reading(mode, separator, encoding, column, label_column, label_by_file, header),
+        val,
+        Overrides(
+            units, layers, embedding_dim, batch_size, seq_length, learning_rate, dropout, seed
+        ),
+        device,
+        resume,
+        overwrite,
+        base_model,
+        tensorboard,
     )
-    reading = Reading(mode, separator, encoding, column, label_column, label_by_file, header)
     if dry_run:
-        return show_corpus(read_corpus(corpus, reading, val), json)
-    job = Job.prepare(corpus, reading, val, out, budget, given, overwrite)
-    say(describe_corpus(job.corpus))
-
-    with job.start() as run:
-        from textgen.cli.progress import progress_display
-
-        plan = run.plan
-        limit = f"up to {duration(plan.seconds)}" if plan.seconds else counted(plan.steps, "step")
-        say(
-            f"Training {describe_shape(plan.shape)}, in batches of {plan.batch_size} x "
-            f"{plan.seq_length}, for {limit} on {run.engine}."
-        )
-        with progress_display(run) as callbacks:
-            run.fit(callbacks)
-
-    progress, loss = run.progress, run.saved.val_nats_per_char
-    say(
-        f"Trained for {counted(progress.steps, 'step')} in {duration(progress.seconds)}."
-        + ("" if loss is None else f" Held-out loss: {loss:.3f} nats a character.")
-        + f"\nSaved in {job.folder}. Next:\n  textgen generate {shlex.quote(str(job.folder))}"
-    )
-    if json:
-        terminal.json_result(
-            model=str(job.folder),
-            steps=progress.steps,
-            seconds=progress.seconds,
-            val_nats_per_char=loss,
-        )
+        show_corpus(read_corpus(corpus, options.reading, val), json)
+    else:
+        run_training(options, json)

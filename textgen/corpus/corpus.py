@@ -47,6 +47,7 @@ class Corpus:
     held_out: Spans
     items: int  # for prose, documents
     fingerprint: str
+    val_fingerprint: str | None  # if the user gave the held-out part
 
     @property
     def characters(self) -> int:

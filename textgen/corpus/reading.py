@@ -25,8 +25,9 @@ def read_corpus(
     paths: Sequence[PathLike],
     reading: Reading,
     val: PathLike | None = None,
+    base: Vocabulary | None = None,
 ) -> Corpus:
-    """`val` is held out instead of a part of the corpus."""
+    """`val` is held out instead of a part of the corpus. The vocabulary extends `base`."""
     with ExitStack() as stack:
         reader = Reader(open_files(paths, reading.encoding, stack), reading)
         store = stack.enter_context(closing(Store(with_ends=reader.mode != "prose")))
@@ -37,9 +38,11 @@ def read_corpus(
         _check_found(items, origin, reader, reading)
 
         vocabulary = store.vocabulary()
-        counts, fingerprint, own_spans = store.counts(vocabulary), store.fingerprint(), store.count
         if reading.labelled and not vocabulary.labels:
             raise TextgenError(f"The label column of {paths[0]} is empty.")
+        if base is not None:
+            vocabulary = _extended(base, vocabulary)
+        counts, fingerprint, own_spans = store.counts(vocabulary), store.fingerprint(), store.count
         if val is not None:
             files = open_files([val], reading.encoding, stack)
             _fill(store, Reader(files, replace(reading, mode=reader.mode)), passage)
@@ -69,6 +72,7 @@ def read_corpus(
         held_out=held_out,
         items=items,
         fingerprint=fingerprint,
+        val_fingerprint=None if val is None else store.fingerprint(),
     )
 
 
@@ -86,6 +90,11 @@ def _fill(store: Store, reader: Reader, passage: int) -> int:
             store.add(items)
     store.flush()
     return count if store.size else 0
+
+
+def _extended(base: Vocabulary, found: Vocabulary) -> Vocabulary:
+    characters = "".join(dict.fromkeys(base.characters + found.characters))
+    return Vocabulary(characters, tuple(dict.fromkeys(base.labels + found.labels)))
 
 
 def _check_found(items: int, origin: str, reader: Reader, reading: Reading) -> None:

@@ -28,7 +28,7 @@ def opener_for(manifest: Manifest, label: str | None) -> int:
 
 def draw_openers(manifest: Manifest, seeds: NDArray[np.uint64]) -> list[int]:
     """A label for each seed, as often as the corpus has it."""
-    if not manifest.label_counts:
+    if not any(manifest.label_counts):
         return [START_ID] * len(seeds)
     totals = np.cumsum(manifest.label_counts, dtype=np.uint64)
     return (FIRST_LABEL_ID + totals.searchsorted(scramble(seeds) % totals[-1], "right")).tolist()

@@ -1,97 +1,127 @@
-"""`textgen.train`, and everything that it settles before TensorFlow loads."""
+"""Everything that is settled before TensorFlow loads, so that a mistake is reported at once."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textgen.checkpoint.writing import check_destination, claimed, free_folder
+from textgen.checkpoint import writing
+from textgen.checkpoint.manifest import Manifest
+from textgen.checkpoint.reading import read_manifest, read_model
 from textgen.corpus.corpus import Corpus
-from textgen.corpus.options import ModeOption, Reading
+from textgen.corpus.options import Reading
 from textgen.corpus.reading import read_corpus
-from textgen.corpus.sources import PathLike
-from textgen.generation.model import TextModel, load
+from textgen.errors import TextgenError
 from textgen.kernels.paths import chosen_path, notify_if_not_built
-from textgen.training.budget import Budget
-from textgen.training.plan import Overrides, Plan, make_plan
+from textgen.training.cluster import find_cluster
+from textgen.training.options import Options
+from textgen.training.plan import Machine, Overrides, Plan, make_plan
+from textgen.training.resuming import SavedRun, refuse_changes
+from textgen.weights import Weights
 
 if TYPE_CHECKING:
+    from textgen.training.devices import Devices
     from textgen.training.run import Run
-
-
-def train(
-    corpus: PathLike | Sequence[PathLike],
-    out: PathLike | None = None,
-    *,
-    time: str | float | None = None,
-    steps: int | None = None,
-    epochs: int | None = None,
-    mode: ModeOption = "auto",
-    separator: str | None = None,
-    encoding: str | None = None,
-    val: PathLike | None = None,
-    column: str | int | None = None,
-    label_column: str | int | None = None,
-    label_by_file: bool = False,
-    header: bool | None = None,
-    units: int | None = None,
-    layers: int | None = None,
-    embedding_dim: int | None = None,
-    batch_size: int | None = None,
-    seq_length: int | None = None,
-    learning_rate: float | None = None,
-    dropout: float | None = None,
-    seed: int | None = None,
-    overwrite: bool = False,
-) -> TextModel:
-    """Train a model on files or folders, save it in the folder `out`, and return it.
-
-    The arguments are the options of `textgen train`. The budget is one of `time` (seconds, or
-    "90s", "5m", "2h"), `steps` and `epochs`; by default, one minute at most.
-    """
-    budget = Budget.from_options(time, steps, epochs)
-    given = Overrides(
-        units, layers, embedding_dim, batch_size, seq_length, learning_rate, dropout, seed
-    )
-    reading = Reading(mode, separator, encoding, column, label_column, label_by_file, header)
-    paths = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
-    job = Job.prepare(paths, reading, val, out, budget, given, overwrite)
-    with job.start() as run:
-        run.fit([])
-    return load(job.folder)
 
 
 @dataclass(frozen=True)
 class Job:
+    options: Options
     corpus: Corpus
-    plan: Plan
+    reading: Reading
+    val: str | None
     folder: Path
-    overwrite: bool
+    resumed: SavedRun | None
+    base: tuple[Manifest, Weights] | None
 
-    @classmethod
-    def prepare(
-        cls,
-        paths: Sequence[PathLike],
-        reading: Reading,
-        val: PathLike | None,
-        out: PathLike | None,
-        budget: Budget,
-        given: Overrides,
-        overwrite: bool,
-    ) -> "Job":
-        chosen_path()
-        if out is not None:
-            check_destination(Path(out), may_hold_model=overwrite)
-        corpus = read_corpus(paths, reading, val)
-        folder = free_folder(corpus.name) if out is None else Path(out)
-        return cls(corpus, make_plan(corpus, budget, given), folder, overwrite)
+    @property
+    def tensorboard(self) -> bool:
+        """A resumed run goes on logging as it did."""
+        did = self.resumed and (self.folder / writing.TENSORBOARD_NAME).is_dir()
+        return self.options.tensorboard or bool(did and find_spec("tensorboard"))
 
-    @contextmanager
-    def start(self) -> Iterator["Run"]:
+    def plan(self, machine: Machine) -> Plan:
+        options, given = self.options, self.options.given
+        if self.resumed:
+            return self.resumed.plan(options.budget, given)
+        if self.base:
+            shape = self.base[0].shape
+            refuse_changes(given, asdict(shape), f"{options.base_model}", Overrides())
+            given = replace(
+                given, units=shape.units, layers=shape.layers, embedding_dim=shape.embedding_dim
+            )
+        return make_plan(self.corpus, options.budget, given, machine, bool(self.base))
+
+    def start(self) -> "Run":
         notify_if_not_built()
-        with claimed(self.folder, may_hold_model=self.overwrite):
-            from textgen.training.run import Run  # TensorFlow takes seconds to import
+        # TensorFlow takes seconds to import.
+        from textgen.training.devices import choose_devices
+        from textgen.training.run import Run
 
-            yield Run(self.corpus, self.plan, self.folder)
+        devices = choose_devices(self.options.device)
+        return Run(self, self._agreed_plan(devices), devices)
+
+    def _agreed_plan(self, devices: "Devices") -> Plan:
+        plan = self.plan(Machine(bool(devices.gpus), devices.replicas))
+        if plan.batch_size % devices.replicas:
+            raise TextgenError(
+                f"The run's batch of {plan.batch_size} cannot be shared between {devices}."
+            )
+        if self.options.given.seed is None and not self.resumed:  # each worker has drawn its own
+            plan = replace(plan, seed=int(devices.from_all(plan.seed)[0, 0]))
+        steps = self.resumed.progress.steps if self.resumed else 0
+        facts = {
+            "corpus": (self.corpus.fingerprint, self.corpus.val_fingerprint),
+            "saved run in --out": steps,
+            "options": plan,
+        }
+        for name, fact in facts.items():
+            if len(set(devices.from_all(zlib.crc32(repr(fact).encode())).flat)) > 1:
+                raise TextgenError(f"The workers differ in their {name}. All need the same.")
+        return plan
+
+
+@contextmanager
+def prepared(options: Options) -> Iterator[Job]:
+    """Reads the corpus, and holds the folder against other runs."""
+    chosen_path()
+    with ExitStack() as stack:
+        writes, may_hold_model = find_cluster().is_chief, options.overwrite or options.resume
+
+        def claim(folder: Path) -> Path:
+            if writes:
+                stack.enter_context(writing.claimed(folder, may_hold_model))
+            return folder
+
+        out = None if options.out is None else Path(options.out).expanduser()
+        base = None if options.resume else _read_base(options, out)
+        if out and options.resume:
+            read_manifest(out)  # a mistyped folder is not created
+        folder = out and claim(out)
+        resumed = SavedRun.read(out) if out and options.resume else None
+
+        reading = resumed.reading(options.reading) if resumed else options.reading
+        val = options.val or (resumed.record.val if resumed else None)
+        earlier = resumed.manifest if resumed else base[0] if base else None
+        corpus = read_corpus(options.paths, reading, val, earlier.vocabulary if earlier else None)
+        if resumed:
+            resumed.check_corpus(corpus)
+        folder = folder or claim(writing.free_folder(corpus.name))
+        job = Job(
+            options, corpus, reading, os.path.abspath(val) if val else None, folder, resumed, base
+        )
+        job.plan(Machine())  # refuses now what could never be trained
+        yield job
+
+
+def _read_base(options: Options, out: Path | None) -> tuple[Manifest, Weights] | None:
+    if options.base_model is None:
+        return None
+    folder = Path(options.base_model).expanduser()
+    if out and out.resolve() == folder.resolve():
+        raise TextgenError("--base-model is never changed, so give --out another folder.")
+    return read_model(folder)

@@ -9,10 +9,12 @@ from textgen.training.backend import keras, tf
 from textgen.training.batches import Window
 from textgen.training.forward import forward_by_call, fused_forward, keras_forward
 from textgen.training.fused import Tensor, training_path
+from textgen.training.hooks import HookedModel
+from textgen.weights import Shape
 
 
 @keras.saving.register_keras_serializable("textgen")
-class MyModel(keras.Model):
+class MyModel(HookedModel):
     """Gives logits for each next id. `compile` and `fit` it as any Keras model.
 
     `dropout` drops each GRU's outputs, the same ones through a row's whole window.
@@ -71,7 +73,8 @@ class MyModel(keras.Model):
         manifest, weights = read_model(Path(folder))
         shape = manifest.shape
         net = cls(shape.vocabulary_size, shape.embedding_dim, shape.units, layers=shape.layers)
-        net.set_weights([weights[name] for name in shape.arrays])
+        for name, variable in net._saved_weights(shape).items():
+            variable.assign(weights[name])
         return net
 
     def get_config(self) -> dict[str, Any]:
@@ -112,8 +115,8 @@ class MyModel(keras.Model):
             loss = self.compute_loss(x, y, logits, sample_weight, training=True)
             scaled_loss = self.optimizer.scale_loss(loss)
         gradients = tape.gradient(scaled_loss, self.trainable_weights)
-        self.optimizer.apply(gradients, self.trainable_weights)
-        return self._report(x, y, logits, sample_weight, loss)
+        gradient_norm = self._update(loss, gradients)
+        return self._report(x, y, logits, sample_weight, loss, gradient_norm=gradient_norm)
 
     def test_step(self, data: Any) -> dict[str, Tensor]:
         x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
@@ -151,14 +154,30 @@ class MyModel(keras.Model):
         )
 
     def _report(
-        self, x: Tensor, y: Tensor, logits: Tensor, sample_weight: Tensor, loss: Tensor
+        self,
+        x: Tensor,
+        y: Tensor,
+        logits: Tensor,
+        sample_weight: Tensor,
+        loss: Tensor,
+        **more: Tensor,
     ) -> dict[str, Tensor]:
         loss *= self.distribute_strategy.num_replicas_in_sync  # Keras has divided it by this
         share = tf.reduce_sum(sample_weight) if isinstance(x, Window) else tf.shape(logits)[0]
         tracker = next(metric for metric in self.metrics if metric.name == "loss")
         tracker.update_state(loss, sample_weight=share)
         logs = self.compute_metrics(x, y, logits, sample_weight)
-        return {**logs, "batch_loss": loss} if isinstance(x, Window) else logs
+        if isinstance(x, Window):
+            logs = {**logs, "batch_loss": loss, **more}
+        if isinstance(self.distribute_strategy, tf.distribute.MultiWorkerMirroredStrategy):
+            return {name: value[None] for name, value in logs.items()}  # Keras averages axis 0
+        return logs
+
+    def _saved_weights(self, shape: Shape) -> dict[str, keras.Variable]:
+        """Those that a model folder holds, by name; not any that a subclass adds."""
+        layers = [self.embedding, *self.grus, self.dense]
+        weights = [weight for layer in layers for weight in layer.weights]
+        return dict(zip(shape.arrays, weights, strict=True))
 
     def _carry_states(self, training_rows: int, validation_rows: int) -> None:
         """Prepare for `Window`s with this many rows on each device."""

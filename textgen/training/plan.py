@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
 from textgen.corpus.corpus import Corpus
@@ -59,11 +59,39 @@ class Plan:
     steps_per_epoch: int
     steps: int  # the run ends after this many steps ...
     seconds: float | None  # ... or this long, if that comes first
+    first_step: int = 0  # where the budget began, if it was added to an earlier one
+    first_second: float = 0.0
+
+    def spent(self, steps: int, seconds: float) -> float:
+        """The share of the budget that is gone."""
+        shares = [(steps - self.first_step) / (self.steps - self.first_step)]
+        if self.seconds is not None:
+            shares.append((seconds - self.first_second) / (self.seconds - self.first_second))
+        return min(1, max(shares))
+
+    def with_dropout(self, dropout: float) -> "Plan":
+        return replace(self, dropout=dropout, recurrent_dropout=dropout / 2)
+
+    def with_more(self, budget: Budget, steps: int, seconds: float) -> "Plan":
+        """For a run that has got this far, and is given more."""
+        more = budget.steps or self.steps_per_epoch * (budget.epochs or _MAX_EPOCHS)
+        until = budget.seconds and seconds + budget.seconds
+        return replace(
+            self, steps=steps + more, seconds=until, first_step=steps, first_second=seconds
+        )
 
 
-def make_plan(corpus: Corpus, budget: Budget, given: Overrides) -> Plan:
+@dataclass(frozen=True)
+class Machine:
+    has_gpu: bool = False
+    replicas: int = 1
+
+
+def make_plan(
+    corpus: Corpus, budget: Budget, given: Overrides, machine: Machine, is_fine_tuning: bool
+) -> Plan:
     size = corpus.training_size
-    width = min(384, max(32, 32 * round(math.sqrt(size) / 50)))
+    width = min(1024 if machine.has_gpu else 384, max(32, 32 * round(math.sqrt(size) / 50)))
     shape = Shape(
         vocabulary_size=len(corpus.vocabulary),
         embedding_dim=_either(given.embedding_dim, 64),
@@ -74,6 +102,7 @@ def make_plan(corpus: Corpus, budget: Budget, given: Overrides) -> Plan:
     seq_length = min(_either(given.seq_length, 64), size)
     rows = _either(given.batch_size, min(64, size // (64 * seq_length)))
     batch_size = max(1, min(rows, size // seq_length))
+    batch_size += -batch_size % machine.replicas
     _check_memory(shape, batch_size * seq_length)
 
     steps_per_epoch = math.ceil(size / (batch_size * seq_length))

@@ -1,36 +1,48 @@
 """One training run: builds the network, the data and the callbacks, and calls `fit`."""
 
+import math
+import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import count
-from pathlib import Path
-
-import numpy as np
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from textgen.checkpoint import writing
 from textgen.checkpoint.manifest import Manifest
-from textgen.corpus.corpus import Corpus
+from textgen.checkpoint.reading import all_finite
+from textgen.errors import TextgenError, notify
 from textgen.generation.model import TextModel
-from textgen.training.backend import keras, tf
-from textgen.training.batches import Batch, TrainingBatches, Window, held_out_batches
-from textgen.training.callbacks import Checkpoints, Logs, Schedule, Validation
-from textgen.training.fused import training_path
-from textgen.training.model import MyModel
-from textgen.training.optimizer import MuonAdamW
+from textgen.training.assembly import assemble
+from textgen.training.backend import keras
+from textgen.training.callbacks.base import RunCallbacks
+from textgen.training.callbacks.checkpoints import Checkpoints, Divergence
+from textgen.training.callbacks.log import MetricsLog, TensorBoardLog
+from textgen.training.callbacks.schedule import Schedule, lower_rate
+from textgen.training.callbacks.validation import Validation
+from textgen.training.card import model_card
+from textgen.training.devices import Devices, failures_explained
+from textgen.training.feed import Feed, held_out_dataset
+from textgen.training.hooks import with_hooks
+from textgen.training.interruption import Interruption
 from textgen.training.plan import Plan
+from textgen.training.record import Progress, Record
+from textgen.training.snapshot import Snapshot, restore, take_snapshot
 from textgen.weights import Weights
 
+if TYPE_CHECKING:
+    from textgen.training.job import Job
 
-@dataclass
-class Progress:
-    steps: int = 0
-    seconds: float = 0.0
+_ROLLBACKS = 4
+_ROLLBACK_RATE = 0.25
 
 
 class Run:
-    def __init__(self, corpus: Corpus, plan: Plan, folder: Path) -> None:
-        self.corpus, self.plan, self.folder = corpus, plan, folder
+    def __init__(self, job: "Job", plan: Plan, devices: Devices) -> None:
+        self.job, self.plan, self.devices = job, plan, devices
+        corpus = self.corpus = job.corpus
+        self.folder = job.folder
         self.progress = Progress()
+        self.best_weights: Weights = {}
         self.saved = Manifest(
             corpus.mode,
             corpus.vocabulary,
@@ -39,102 +51,153 @@ class Run:
             corpus.longest_span,
             corpus.separator,
         )
+        self.interruption, self.resources = Interruption(), ExitStack()
+        self.stopped_by = 0  # a signal's number
+        self.diverged = False
+        self.seconds_off_the_clock = 0.0
 
-        shape = plan.shape
-        self.net = MyModel(
-            shape.vocabulary_size,
-            shape.embedding_dim,
-            shape.units,
-            layers=shape.layers,
-            dropout=plan.dropout,
-            recurrent_dropout=plan.recurrent_dropout,
-            seed=plan.seed,
-        )
-        # Keras's default reduction would count padding as characters.
-        loss = keras.losses.SparseCategoricalCrossentropy(
-            from_logits=True, reduction="mean_with_sample_weight"
-        )
-        self.net.compile(optimizer=MuonAdamW(plan.learning_rate), loss=loss)
-        rows = max(1, min(len(corpus.held_out), 64))
-        self.net._carry_states(plan.batch_size, rows)
-        self._held_out = _stacked(list(held_out_batches(corpus, rows, 256)))
+        rows = -(-min(len(corpus.held_out), 64) // devices.replicas) * devices.replicas
+        self._held_out = held_out_dataset(corpus, rows) if rows else None
+        self.feed = Feed(corpus, plan)
+        self.net = assemble(job, plan, devices, rows)
+        if job.resumed:
+            restore(self, job.resumed.progress, job.resumed.arrays)
+            self.saved = job.resumed.manifest
+        # The rate that the plan last set; None if the user's optimizer or callback sets it.
+        self.own_rate: float | None = None if job.options.optimizer else self.rate
 
     @property
     def spent(self) -> float:
         """The share of the budget that is gone."""
-        by_clock = self.progress.seconds / self.plan.seconds if self.plan.seconds else 0
-        return min(1, max(self.progress.steps / self.plan.steps, by_clock))
+        return self.plan.spent(self.progress.steps, self.progress.seconds)
 
     @property
-    def engine(self) -> str:
-        if path := training_path():
-            return f"the CPU ({path.name})"
-        return "the GPU (cuDNN)" if tf.config.get_visible_devices("GPU") else "the CPU (Keras)"
+    def rate(self) -> float:
+        return float(self.net.optimizer.learning_rate.numpy())
+
+    def set_rate(self, rate: float) -> None:
+        self.net.optimizer.learning_rate = rate
+        self.own_rate = self.rate
 
     def fit(self, callbacks: Sequence[keras.callbacks.Callback]) -> None:
-        validation = [Validation(self)] if self._held_out else []
-        self._callbacks = keras.callbacks.CallbackList(
-            [Schedule(self), *validation, Checkpoints(self), *callbacks],
-            add_history=True,
-            model=self.net,
-            verbose=0,
-            epochs=-(-self.plan.steps // self.plan.steps_per_epoch),
-            steps=self.plan.steps_per_epoch,
-        )
-        self.net.fit(
-            self._training_data(),
-            epochs=self._callbacks.params["epochs"],
-            steps_per_epoch=self.plan.steps_per_epoch,
-            callbacks=self._callbacks,
-            shuffle=False,
-        )
+        """Trains until the budget is spent, a callback stops it, or a signal comes; then saves."""
+        with self.interruption, self.resources, failures_explained():
+            if self.devices.is_chief and not self.job.resumed:
+                writing.remove_logs(self.folder)
+            logs = [MetricsLog, TensorBoardLog] if self.job.tensorboard else [MetricsLog]
+            checkpoints = Checkpoints(self)
+            self._callbacks = RunCallbacks(
+                self,
+                [
+                    Schedule(self),
+                    Divergence(self),
+                    *(log(self) for log in logs if self.devices.is_chief),
+                    *with_hooks(self.net, list(callbacks)),
+                    *([Validation(self)] if self._held_out is not None else []),
+                    checkpoints,
+                ],
+            )
+            self._callbacks.begin()
+            while not (last := self._fit_to_the_end()):
+                self._roll_back(checkpoints.good)
+            self._finish(last)
+            self._callbacks.end()
 
     def validate(self) -> float:
-        # `evaluate` shares its metrics with the epoch that it interrupts.
-        running = [variable.numpy() for variable in self.net.metrics_variables]
-        logs = self.net.evaluate(self._held_out, callbacks=self._callbacks, return_dict=True)
-        for variable, value in zip(self.net.metrics_variables, running, strict=True):
-            variable.assign(value)
-        return self.held_out_loss(logs)
+        with self.off_the_clock():
+            # `evaluate` shares its metrics with the epoch that it interrupts.
+            running = [variable.numpy() for variable in self.net.metrics_variables]
+            self.net.evaluate(self._held_out, callbacks=self._callbacks)
+            for variable, value in zip(self.net.metrics_variables, running, strict=True):
+                variable.assign(value)
+        return self._callbacks.held_out_loss
 
-    def held_out_loss(self, logs: Logs) -> float:
-        return float(self.net.get_metrics_result()["loss"]) + self.corpus.unknown_surcharge
-
-    def save(self, val_nats_per_char: float | None) -> None:
-        manifest = replace(
-            self.saved,
-            steps=self.progress.steps,
-            seconds=self.progress.seconds,
-            val_nats_per_char=val_nats_per_char,
+    def save(self, snapshot: Snapshot, val_loss: float | None = None) -> None:
+        job, progress = self.job, snapshot.progress
+        given = job.resumed.record.given if job.resumed else job.options.given
+        record = Record(
+            self.plan,
+            progress,
+            given,
+            job.reading,
+            self.corpus.fingerprint,
+            job.val,
+            self.corpus.val_fingerprint,
         )
-        self.saved = writing.save(self.folder, manifest, weights=self._weights())
+        self.saved = replace(
+            self.saved,
+            steps=progress.steps,
+            seconds=progress.seconds,
+            val_nats_per_char=progress.best_val_loss if val_loss is None else val_loss,
+            run=record.to_json(),
+        )
+        self.model = TextModel(self.saved, snapshot.weights)
+        if self.devices.is_chief:
+            writing.save(self.folder, self.saved, weights=snapshot.weights, state=snapshot.arrays)
+
+    def weights(self) -> Weights:
+        return {name: w.numpy() for name, w in self.net._saved_weights(self.plan.shape).items()}
 
     def current_model(self) -> TextModel:
-        return TextModel(self.saved, self._weights())
+        return TextModel(self.saved, self.weights())
 
-    def _weights(self) -> Weights:
-        return dict(zip(self.plan.shape.arrays, self.net.get_weights(), strict=True))
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """A budget counts training, not validating or saving."""
+        start = time.perf_counter()
+        yield
+        self.seconds_off_the_clock += time.perf_counter() - start
 
-    def _training_data(self) -> tf.data.Dataset:
-        plan = self.plan
-        source = TrainingBatches(self.corpus, plan.batch_size, plan.seq_length, plan.seed)
+    def _fit_to_the_end(self) -> Snapshot | None:
+        """The last state, or None if training diverged."""
+        per_epoch = self.plan.steps_per_epoch
+        self.net.stop_training = False
+        while self.spent < 1 and not (self.net.stop_training or self.stopped_by):
+            epoch, done = divmod(self.progress.steps, per_epoch)
+            self.net.fit(
+                self.feed.dataset(self.progress.steps),
+                initial_epoch=epoch,
+                epochs=epoch + 1 if done else self._callbacks.params["epochs"],
+                steps_per_epoch=per_epoch - done,
+                callbacks=self._callbacks,
+                shuffle=False,
+            )
+        last = None if self.diverged else take_snapshot(self)
+        return last if last and all_finite(last.arrays) else None
 
-        def batches() -> Iterator[tuple[object, ...]]:
-            position = source.first_position()
-            for step in count():
-                batch, position = source.batch(step, position)
-                yield tuple(batch)
-
-        ids, flags, weights = (
-            tf.TensorSpec((plan.batch_size, plan.seq_length), dtype)
-            for dtype in (tf.int32, tf.bool, tf.float32)
+    def _roll_back(self, good: Snapshot) -> None:
+        failed = self.progress
+        if failed.rollbacks == _ROLLBACKS:
+            if good.progress.steps:
+                self.save(good)
+            raise TextgenError(
+                f"The loss exploded {_ROLLBACKS + 1} times, last at step {failed.steps:,}. "
+                + (f"{self.folder} keeps the last good model. " if good.progress.steps else "")
+                + "Try a lower --learning-rate."
+            )
+        notify(
+            f"The loss exploded at step {failed.steps:,}. Going back to step "
+            f"{good.progress.steps:,}, with a quarter of the learning rate (try "
+            f"{failed.rollbacks + 2} of {_ROLLBACKS + 1})."
         )
-        signature = Window(ids, flags), ids, weights
-        return tf.data.Dataset.from_generator(batches, output_signature=signature).prefetch(1)
+        rate = self.rate
+        restore(self, good.progress, good.arrays)
+        self.progress.rollbacks = failed.rollbacks + 1
+        self.plan = replace(self.plan, learning_rate=self.plan.learning_rate * _ROLLBACK_RATE)
+        if self.own_rate is None:
+            lower_rate(self.net, rate, _ROLLBACK_RATE)
+        else:
+            self.own_rate = self.rate
+        self.diverged = False
 
-
-def _stacked(batches: list[Batch]) -> tf.data.Dataset | None:
-    if not batches:
-        return None
-    arrays = tf.nest.map_structure(lambda *parts: np.stack(parts), *batches)
-    return tf.data.Dataset.from_tensor_slices(tuple(arrays))
+    def _finish(self, last: Snapshot) -> None:
+        """After a signal, the latest weights may be the best. They are the ones to generate with,
+        but the saved state does not know of them, so that a resume ends as it would have."""
+        best, loss = self.progress.best_val_loss, None
+        if self.stopped_by and self._held_out is not None:
+            self.save(last)  # first, as a SIGKILL may follow soon
+            if (latest := self.validate()) < (math.inf if best is None else best):
+                last, loss = last._replace(weights=self.weights()), latest
+        self.save(last, loss)
+        if self.devices.is_chief:
+            writing.save_card(self.folder, model_card(self, self.model))

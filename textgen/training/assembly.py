@@ -1,0 +1,70 @@
+"""Makes a run's network and optimizer, on its devices."""
+
+from typing import TYPE_CHECKING, Any
+
+from textgen.errors import OptionError, notify
+from textgen.training.backend import keras, tf
+from textgen.training.base_model import extended
+from textgen.training.devices import Devices
+from textgen.training.model import MyModel
+from textgen.training.optimizer import MuonAdamW
+from textgen.training.plan import Plan
+
+if TYPE_CHECKING:
+    from textgen.training.job import Job
+
+
+def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> MyModel:
+    shape, model_class = plan.shape, job.options.model_class or MyModel
+    if not (isinstance(model_class, type) and issubclass(model_class, MyModel)):
+        raise OptionError(f"model_class must be a subclass of MyModel, not {model_class!r}.")
+    precision = devices.precision(shape.units)
+    with devices.strategy.scope():
+        net = model_class(
+            shape.vocabulary_size,
+            shape.embedding_dim,
+            shape.units,
+            layers=shape.layers,
+            dropout=plan.dropout,
+            recurrent_dropout=plan.recurrent_dropout,
+            seed=plan.seed,
+            dtype=precision,
+        )
+        # Keras's default reduction would count padding as characters.
+        loss = keras.losses.SparseCategoricalCrossentropy(
+            from_logits=True, reduction="mean_with_sample_weight"
+        )
+        # In half precision, this wraps the optimizer in one that scales the loss.
+        net.compile(_optimizer(job.options.optimizer, plan), loss)
+        net.optimizer.build(net.trainable_weights)
+        net._carry_states(plan.batch_size // devices.replicas, validation_rows // devices.replicas)
+
+    saved = net._saved_weights(shape)
+    if type(net).call is not MyModel.call or len(net.weights) > len(saved):
+        notify(
+            f"{model_class.__name__} changes the network, but a saved model writes and scores "
+            "with MyModel's own layers and `call`."
+        )
+    if job.base:
+        manifest, weights = job.base
+        for name, array in extended(
+            weights, manifest.vocabulary, job.corpus.vocabulary, plan.seed
+        ).items():
+            saved[name].assign(array)
+    return net
+
+
+def _optimizer(given: Any, plan: Plan) -> keras.optimizers.Optimizer:
+    if given is None:
+        return MuonAdamW(plan.learning_rate)
+    try:
+        optimizer = keras.optimizers.get(given)
+    except (ValueError, TypeError):
+        raise OptionError(
+            f"optimizer must be a Keras optimizer or its name, not {given!r}."
+        ) from None
+    if not (optimizer.built or tf.distribute.has_strategy()):
+        return optimizer
+    # A copy has fresh variables, on the run's devices.
+    schedule = type(optimizer._learning_rate)
+    return type(optimizer).from_config(optimizer.get_config(), {schedule.__name__: schedule})

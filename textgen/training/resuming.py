@@ -1,0 +1,68 @@
+"""Opens a saved run, and checks that it is asked to go on as it was."""
+
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+
+from textgen.checkpoint.manifest import Manifest
+from textgen.checkpoint.reading import Arrays, read_arrays, read_manifest
+from textgen.corpus.corpus import Corpus
+from textgen.corpus.options import Reading
+from textgen.errors import TextgenError
+from textgen.training.budget import Budget
+from textgen.training.plan import Overrides, Plan
+from textgen.training.record import Progress, Record
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    folder: Path
+    manifest: Manifest
+    record: Record
+    arrays: Arrays
+
+    @classmethod
+    def read(cls, folder: Path) -> "SavedRun":
+        manifest = read_manifest(folder)
+        record = Record.from_manifest(manifest, folder)
+        return cls(folder, manifest, record, read_arrays(folder, manifest, "state"))
+
+    @property
+    def progress(self) -> Progress:
+        return replace(self.record.progress, rollbacks=0)
+
+    def reading(self, given: Reading) -> Reading:
+        """The run's own options, but for any that are given again."""
+        changes = {name: x for name, x in asdict(given).items() if x != getattr(Reading(), name)}
+        return replace(self.record.reading, **changes)
+
+    def check_corpus(self, corpus: Corpus) -> None:
+        if (corpus.fingerprint, corpus.mode) != (self.record.fingerprint, self.manifest.mode):
+            raise TextgenError(
+                f"The corpus has changed: {corpus.origin} is not the text that {self.folder} was "
+                "trained on. To go on with another corpus, use --base-model and a new --out."
+            )
+        if corpus.val_fingerprint != self.record.val_fingerprint:
+            raise TextgenError(f"--val is not the text that {self.folder} held out.")
+
+    def plan(self, budget: Budget, given: Overrides) -> Plan:
+        plan, progress = self.record.plan, self.record.progress
+        fixed = asdict(plan.shape) | {
+            name: getattr(plan, name) for name in ("batch_size", "seq_length", "seed")
+        }
+        # A batch that was shrunk to fit the corpus is still the same request.
+        refuse_changes(given, fixed, f"the run in {self.folder}", self.record.given)
+        if given.learning_rate not in (None, self.record.given.learning_rate):
+            plan = replace(plan, learning_rate=given.learning_rate)
+        if given.dropout is not None:
+            plan = plan.with_dropout(given.dropout)
+        return (
+            plan if budget == Budget() else plan.with_more(budget, progress.steps, progress.seconds)
+        )
+
+
+def refuse_changes(given: Overrides, fixed: dict[str, int], whose: str, earlier: Overrides) -> None:
+    for option in fields(given):
+        value, actual = getattr(given, option.name), fixed.get(option.name)
+        if actual is not None and value not in (None, actual, getattr(earlier, option.name)):
+            flag = "--" + option.name.replace("_", "-")
+            raise TextgenError(f"{flag} is {value}, but {whose} has {actual}. Leave {flag} out.")
