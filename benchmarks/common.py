@@ -6,6 +6,7 @@ import tempfile
 import time
 import warnings
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 
 import textgen
@@ -31,7 +32,7 @@ def seconds(function, *arguments, **options):
 
 
 def print_table(header, rows):
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(row) + " |", flush=True)
 
 

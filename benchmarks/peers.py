@@ -44,6 +44,22 @@ def measure_e():
     return TUTORIAL_CHARACTERS / rate
 
 
+def tutorial_recipe(ids, vocabulary_size, budget):
+    """Shuffled windows of 100, batches of 64, 1,024 units and Adam, for `budget` seconds."""
+    net, ends = stock_keras(vocabulary_size, 256, 1024), []
+    net.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+    rows = tf.data.Dataset.from_tensor_slices(ids).batch(101, drop_remainder=True)
+    data = rows.map(lambda row: (row[:-1], row[1:])).shuffle(10_000).batch(64, drop_remainder=True)
+
+    def stop_in_time(batch, logs):
+        ends.append(time.perf_counter())
+        net.stop_training = ends[-1] - ends[0] >= budget
+
+    clock = keras.callbacks.LambdaCallback(on_train_batch_end=stop_in_time)
+    net.fit(data, epochs=10**6, callbacks=[clock], shuffle=False, verbose=0)
+    return net
+
+
 def tutorial_sampler(characters, units):
     """One `tf.function` from strings and states to a character and states, called in a loop."""
     to_id = keras.layers.StringLookup(vocabulary=list(characters))

@@ -18,13 +18,8 @@ def test_train_reports_on_stderr_without_tensorflow_s_noise(book):
     command = [*TEXTGEN, "train", book, "--time", "1s", "--units", "32"]
     done = subprocess.run(command, capture_output=True, text=True, check=True, env=environment)
     lines = [line for line in done.stderr.splitlines() if line and not line.startswith("  |")]
-    assert [line.split()[0] for line in lines if "%" not in line] == [
-        "Read",
-        "Training",
-        "Trained",
-        "Saved",
-        "textgen",
-    ]
+    starts = {line.split()[0] for line in lines if "chars/s" not in line}
+    assert starts == {"Read", "Training", "Trained", "Held-out", "Of", "More", "Saved", "textgen"}
     assert lines[-1] == "  textgen generate checkpoints/book"
     assert "\x1b" not in done.stderr
     assert done.stdout == ""

@@ -72,7 +72,7 @@ def test_a_further_budget_is_additional_and_warms_up_again(cli, finished):
     assert outcome.objects[0]["steps"] == 190
     rates = logged("model", "learning_rate")
     assert len(rates) == 190
-    assert 3 * rates[150] < rates[155] > 10 * rates[-1]
+    assert 3 * rates[150] < rates[155] > 5 * rates[-1]
 
 
 @pytest.mark.parametrize(

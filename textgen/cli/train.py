@@ -80,7 +80,7 @@ def train(
     from textgen.corpus.reading import read_corpus
     from textgen.training.budget import Budget
     from textgen.training.options import Options
-    from textgen.training.plan import Overrides
+    from textgen.training.overrides import Overrides
 
     options = Options(
         corpus,

@@ -1,5 +1,6 @@
 """Runs `textgen train`, and tells the user what happens."""
 
+import math
 import shlex
 import signal
 import sys
@@ -13,6 +14,7 @@ from textgen.cli.signals import signals_answered
 from textgen.cli.terminal import say
 from textgen.training.job import prepared
 from textgen.training.options import Options
+from textgen.training.verdict import judge
 from textgen.wording import counted, duration
 
 if TYPE_CHECKING:
@@ -30,16 +32,9 @@ def run_training(options: Options, json: bool) -> None:
         with progress_display(run) as callbacks, signals_answered():
             run.fit(callbacks)
 
-    progress, loss, folder = run.progress, run.saved.val_nats_per_char, shlex.quote(str(job.folder))
-    say(
-        f"{'Stopped after' if run.stopped_by else 'Trained for'} "
-        f"{counted(progress.steps, 'step')} in {duration(progress.seconds)}."
-        + ("" if loss is None else f" Held-out loss: {loss:.3f} nats a character.")
-    )
-    if run.stopped_by:
-        say(f"Saved in {job.folder}. To go on:\n  {_resume_command(run)}")
-    elif run.devices.is_chief:
-        say(f"Saved in {job.folder}. Next:\n  textgen generate {folder}")
+    progress, loss = run.progress, run.saved.val_nats_per_char
+    if run.devices.is_chief and not terminal.quiet:
+        say(_describe_interruption(run) if run.stopped_by else _describe_result(run))
     if json:
         terminal.json_result(
             model=str(job.folder),
@@ -61,6 +56,25 @@ def _describe_plan(run: "Run") -> str:
         limit = f"up to {duration(plan.seconds - progress.seconds)}"
     batches = f"in batches of {plan.batch_size} x {plan.seq_length}"
     return f"{verb} {plan.shape}, {batches}, for {limit} on {run.devices}."
+
+
+def _describe_interruption(run: "Run") -> str:
+    done = f"{counted(run.progress.steps, 'step')} in {duration(run.progress.seconds)}"
+    return f"Stopped after {done}, and saved in {run.folder}. To go on:\n  {_resume_command(run)}"
+
+
+def _describe_result(run: "Run") -> str:
+    progress, verdict = run.progress, judge(run.corpus, run.plan, run.progress, run.model)
+    advice = "More text would help it; more time would not."
+    if verdict.needs_time:
+        minutes = math.ceil(3 * progress.seconds / 60) or 1
+        advice = f"More time would help it:\n  {_resume_command(run)} --time {minutes}m"
+    return (
+        f"Trained for {counted(progress.steps, 'step')} in {duration(progress.seconds)}, "
+        f"{progress.steps / run.plan.steps_per_epoch:.1f} times through the corpus.\n"
+        f"{verdict.loss}\n{verdict.copying}\n{advice}\n"
+        f"Saved in {run.folder}. Next:\n  textgen generate {shlex.quote(str(run.folder))}"
+    )
 
 
 def _resume_command(run: "Run") -> str:

@@ -15,6 +15,7 @@
     held_out.py   which of them are not trained on
     reading.py    `read_corpus`, which runs it all
     corpus.py     the result
+    copying.py    how much of a sample it has too
 
 Everything is read in a stream, so memory does not grow with the corpus.
 """

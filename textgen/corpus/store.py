@@ -7,7 +7,6 @@ those codes become ids when they are read.
 import hashlib
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 
 from textgen.corpus.corpus import SPAN, Spans, StoredIds, blocks
 from textgen.corpus.items import Items
+from textgen.corpus.text import item_keys
 from textgen.errors import TextgenError
 from textgen.vocabulary import END_ID, START_ID, Vocabulary, code_points
 from textgen.weights import Ids
@@ -71,8 +71,7 @@ class Store:
         spans["length"] = np.fromiter(map(len, texts), np.int32, len(texts)) + self._with_ends
         ends = spans["length"].cumsum(dtype=np.int64)
         spans["start"], spans["opener"] = self.size + ends - spans["length"], labels
-        folded = map(str.encode, map(str.lower, texts))
-        spans["key"] = np.fromiter(map(zlib.crc32, folded), np.uint32, len(texts))
+        spans["key"] = item_keys(texts)
 
         text = ("\n" if self._with_ends else "").join([*texts, ""])
         points = code_points(text).astype(np.intp)

@@ -4,8 +4,12 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
 
 from textgen.errors import TextgenError
 
@@ -78,6 +82,12 @@ def lines_as_items(pieces: Iterable[str]) -> Iterator[list[str]]:
     """The lines that are not blank, without the space around them."""
     for lines in split(pieces):
         yield list(filter(None, map(str.strip, lines)))
+
+
+def item_keys(texts: Sequence[str]) -> NDArray[np.uint32]:
+    """Hashes that are equal for equal texts, in any letter case."""
+    folded = map(str.encode, map(str.casefold, texts))
+    return np.fromiter(map(zlib.crc32, folded), np.uint32, len(texts))
 
 
 def from_system(text: str) -> str:

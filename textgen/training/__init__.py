@@ -5,13 +5,17 @@ Without TensorFlow:
     options.py       what the user asks for
     budget.py        how long to train
     job.py           reads the corpus, and claims the folder
-    plan.py          the network's size and every setting
+    overrides.py     the settings given by hand
+    planning.py      chooses the network's size and the other settings
+    plan.py          the result
     batches.py       spans to windows of ids
     record.py        what a run writes down about itself
     resuming.py      and how that is taken up again
     base_model.py    a trained model's weights, for fine-tuning
     cluster.py       this worker's place in TF_CONFIG
     interruption.py  Ctrl-C and SIGTERM
+    baseline.py      an n-gram model to compare with
+    verdict.py       what a run achieved, and what would help
     card.py          the model card
 
 With it:
@@ -19,6 +23,7 @@ With it:
     model.py         MyModel: the network, its train_step and its test_step
     hooks.py         its base class, which adds to Keras's callbacks
     forward.py       the forward pass that those two steps use
+    shortlist.py     a cheaper softmax for large alphabets
     fused.py         the C kernels as TensorFlow operations
     optimizer.py     Muon and AdamW
     devices.py       CPUs, GPUs and workers

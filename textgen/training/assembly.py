@@ -27,6 +27,7 @@ def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> 
             layers=shape.layers,
             dropout=plan.dropout,
             recurrent_dropout=plan.recurrent_dropout,
+            embedding_dropout=plan.embedding_dropout,
             seed=plan.seed,
             dtype=precision,
         )
@@ -39,18 +40,15 @@ def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> 
         net.optimizer.build(net.trainable_weights)
         net._carry_states(plan.batch_size // devices.replicas, validation_rows // devices.replicas)
 
-    saved = net._saved_weights(shape)
-    if type(net).call is not MyModel.call or len(net.weights) > len(saved):
+    if type(net).call is not MyModel.call or len(net.weights) > len(shape.arrays):
         notify(
             f"{model_class.__name__} changes the network, but a saved model writes and scores "
             "with MyModel's own layers and `call`."
         )
     if job.base:
         manifest, weights = job.base
-        for name, array in extended(
-            weights, manifest.vocabulary, job.corpus.vocabulary, plan.seed
-        ).items():
-            saved[name].assign(array)
+        weights = extended(weights, manifest.vocabulary, job.corpus.vocabulary, plan.seed)
+        net._assign_saved_weights(shape, weights)
     return net
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,12 +15,14 @@ import numpy as np
 from textgen.errors import TextgenError, notify
 from textgen.training.backend import quietly, tf
 from textgen.training.cluster import find_cluster
-from textgen.training.fused import training_path
+from textgen.training.fused import matmul, training_path
+from textgen.training.planning import Machine
 from textgen.wording import counted
 
 _INSTALL = (
     "On Linux or WSL2, install NVIDIA's driver, and textgen's gpu extra: pip install '.[gpu]'."
 )
+_SHARE_IN_C, _SHARE_IN_KERAS, _SHARE_ON_GPU = 0.9, 0.5, 0.2  # the last is a guess
 _MIXED_FROM_UNITS = 512  # below this a step waits on launching kernels, not on arithmetic
 
 
@@ -49,6 +52,18 @@ class Devices:
         )
         has_tensor_cores = all(card.get("compute_capability", (0, 0)) >= (7, 0) for card in details)
         return "mixed_float16" if all(self.from_all(has_tensor_cores).flat) else "float32"
+
+    def measure(self) -> Machine:
+        """Times a matrix product; a training step gets a share of that speed."""
+        path, size = training_path(), 2048 if self.gpus else 768
+        matrix, timings = tf.ones((size, size)), []
+        for _ in range(12):
+            start = time.perf_counter()
+            (matmul(path, matrix, matrix) if path else tf.matmul(matrix, matrix))[0, 0].numpy()
+            timings.append(time.perf_counter() - start)
+        share = _SHARE_ON_GPU if self.gpus else _SHARE_IN_C if path else _SHARE_IN_KERAS
+        speed = self.from_all(share * 2 * size**3 / min(timings)).min()
+        return Machine(float(speed), has_gpu=bool(self.gpus), replicas=self.replicas)
 
     def from_all(self, *numbers: float) -> np.ndarray:
         """These numbers as every replica has them, the chief's first. All workers must call it."""

@@ -10,6 +10,8 @@ from textgen.training.backend import tf
 from textgen.training.batches import Position, TrainingBatches, Window, held_out_batches
 from textgen.training.plan import Plan
 
+_MOST_LOGITS = 4_000_000
+
 
 class Feed:
     """The training batches. `tf.data` reads ahead, so this remembers where each step began."""
@@ -45,7 +47,9 @@ class Feed:
 
 
 def held_out_dataset(corpus: Corpus, rows: int) -> tf.data.Dataset:
-    batches = held_out_batches(corpus, rows, min(256, int(corpus.held_out["length"].sum())))
+    fitting = max(8, _MOST_LOGITS // (rows * len(corpus.vocabulary)))
+    length = min(256, fitting, -(-int(corpus.held_out["length"].sum()) // rows))
+    batches = held_out_batches(corpus, rows, length)
     arrays = tf.nest.map_structure(lambda *parts: np.stack(parts), *batches)
     return _by_rows(tf.data.Dataset.from_tensor_slices(tuple(arrays)))
 

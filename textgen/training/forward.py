@@ -1,7 +1,7 @@
 """The forward pass of `train_step` and `test_step`.
 
 It computes what `MyModel.call` does, over the same variables. It adds what only training needs:
-rows that restart mid-window, a mask on the recurrent kernel, and on a CPU the speed of the C scan.
+rows that restart mid-window, masks on the weights, and on a CPU the speed of the C scan.
 """
 
 from typing import TYPE_CHECKING
@@ -12,19 +12,25 @@ from textgen.training import fused
 from textgen.training.backend import keras, tf
 from textgen.training.batches import Window
 from textgen.training.fused import Tensor
+from textgen.training.shortlist import Shortlist
 
 if TYPE_CHECKING:
     from textgen.training.model import MyModel
 
 
 def fused_forward(
-    net: "MyModel", path: KernelPath, window: Window, states: Tensor, training: bool
+    net: "MyModel",
+    path: KernelPath,
+    window: Window,
+    states: Tensor,
+    training: bool,
+    scored: Shortlist | None = None,
 ) -> tuple[Tensor, Tensor]:
     keep_freed_memory()
     batch, length = tf.unstack(tf.shape(window.ids))
     # The first layer's input depends on the character alone, so it is worked out once for each.
     characters, entries = tf.unique(tf.reshape(window.ids, [-1]))
-    x = net.embedding(characters)  # (entries, features)
+    x = _embed(net, characters, training)  # (entries, features)
     new_states = []
     for gru, state in zip(net.grus, tf.split(states, len(net.grus), axis=1), strict=True):
         table = fused.project(path, x, gru.cell.kernel) + gru.cell.bias[0]
@@ -36,8 +42,11 @@ def fused_forward(
         )
         x, entries = tf.reshape(x, [-1, gru.units]), tf.range(batch * length)
         new_states.append(state)
-    logits = fused.project(path, x, net.dense.kernel) + net.dense.bias
-    return tf.reshape(logits, [batch, length, net.dense.units]), tf.concat(new_states, axis=1)
+    kernel, bias = net.dense.kernel, net.dense.bias
+    if scored is not None:
+        kernel, bias = scored.columns_of(kernel), scored.columns_of(bias) + scored.log_weights
+    logits = fused.project(path, x, kernel) + bias
+    return tf.reshape(logits, [batch, length, tf.shape(bias)[0]]), tf.concat(new_states, axis=1)
 
 
 def keras_forward(
@@ -54,7 +63,7 @@ def keras_forward(
     carried = ~tf.gather(tf.reshape(window.restarts, [-1]), firsts)[:, None]
     states = tf.gather(states, firsts // length) * tf.cast(carried, states.dtype)
 
-    x = net.embedding(tf.scatter_nd(places, tf.reshape(window.ids, [-1]), shape))
+    x = _embed(net, tf.scatter_nd(places, tf.reshape(window.ids, [-1]), shape), training)
     new_states = []
     for gru, state in zip(net.grus, tf.split(states, len(net.grus), axis=1), strict=True):
         x = _run_gru(gru, _recurrent_kernel(net, gru, training), x, state)
@@ -84,6 +93,14 @@ def forward_by_call(
     _, states, pieces = tf.while_loop(lambda i, *_: i < count, advance, (0, states, pieces))
     logits = tf.ensure_shape(pieces.concat(), [None, None, net.dense.units])
     return tf.transpose(logits, [1, 0, 2]), states
+
+
+def _embed(net: "MyModel", ids: Tensor, training: bool) -> Tensor:
+    x = net.embedding(ids)
+    if not (training and net.embedding_dropout.rate):
+        return x
+    mask = net.embedding_dropout(tf.ones(net.embedding.embeddings.shape), training=True)
+    return x * tf.cast(tf.gather(mask, ids), x.dtype)
 
 
 def _recurrent_kernel(net: "MyModel", gru: keras.layers.GRU, training: bool) -> Tensor:

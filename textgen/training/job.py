@@ -19,7 +19,9 @@ from textgen.errors import TextgenError
 from textgen.kernels.paths import chosen_path, notify_if_not_built
 from textgen.training.cluster import find_cluster
 from textgen.training.options import Options
-from textgen.training.plan import Machine, Overrides, Plan, make_plan
+from textgen.training.overrides import Overrides
+from textgen.training.plan import Plan
+from textgen.training.planning import Machine, make_plan
 from textgen.training.resuming import SavedRun, refuse_changes
 from textgen.weights import Weights
 
@@ -66,7 +68,7 @@ class Job:
         return Run(self, self._agreed_plan(devices), devices)
 
     def _agreed_plan(self, devices: "Devices") -> Plan:
-        plan = self.plan(Machine(bool(devices.gpus), devices.replicas))
+        plan = self.plan(devices.measure())
         if plan.batch_size % devices.replicas:
             raise TextgenError(
                 f"The run's batch of {plan.batch_size} cannot be shared between {devices}."
@@ -92,16 +94,16 @@ def prepared(options: Options) -> Iterator[Job]:
     with ExitStack() as stack:
         writes, may_hold_model = find_cluster().is_chief, options.overwrite or options.resume
 
-        def claim(folder: Path) -> Path:
+        def claim(folder: Path) -> None:
             if writes:
                 stack.enter_context(writing.claimed(folder, may_hold_model))
-            return folder
 
         out = None if options.out is None else Path(options.out).expanduser()
         base = None if options.resume else _read_base(options, out)
         if out and options.resume:
             read_manifest(out)  # a mistyped folder is not created
-        folder = out and claim(out)
+        if out:
+            claim(out)
         resumed = SavedRun.read(out) if out and options.resume else None
 
         reading = resumed.reading(options.reading) if resumed else options.reading
@@ -110,11 +112,13 @@ def prepared(options: Options) -> Iterator[Job]:
         corpus = read_corpus(options.paths, reading, val, earlier.vocabulary if earlier else None)
         if resumed:
             resumed.check_corpus(corpus)
-        folder = folder or claim(writing.free_folder(corpus.name))
+        folder = out or writing.free_folder(corpus.name)
         job = Job(
             options, corpus, reading, os.path.abspath(val) if val else None, folder, resumed, base
         )
         job.plan(Machine())  # refuses now what could never be trained
+        if not out:
+            claim(folder)
         yield job
 
 

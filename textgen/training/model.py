@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from textgen.checkpoint.reading import read_model
+from textgen.kernels.paths import KernelPath
 from textgen.training.backend import keras, tf
 from textgen.training.batches import Window
 from textgen.training.forward import forward_by_call, fused_forward, keras_forward
 from textgen.training.fused import Tensor, training_path
 from textgen.training.hooks import HookedModel
-from textgen.weights import Shape
+from textgen.training.shortlist import Shortlist, shortlist
+from textgen.weights import Shape, Weights
 
 
 @keras.saving.register_keras_serializable("textgen")
@@ -18,7 +20,8 @@ class MyModel(HookedModel):
     """Gives logits for each next id. `compile` and `fit` it as any Keras model.
 
     `dropout` drops each GRU's outputs, the same ones through a row's whole window.
-    `recurrent_dropout` drops rows of the recurrent kernel, in `train_step` only.
+    `recurrent_dropout` drops rows of the recurrent kernel, and `embedding_dropout` entries of the
+    embedding, both in `train_step` only.
     `seed` fixes the first weights and the dropout.
     """
 
@@ -30,6 +33,7 @@ class MyModel(HookedModel):
         layers: int = 1,
         dropout: float = 0.0,
         recurrent_dropout: float = 0.0,
+        embedding_dropout: float = 0.0,
         seed: int | None = None,
         **kwargs: Any,
     ) -> None:
@@ -41,7 +45,9 @@ class MyModel(HookedModel):
         def normal(variance: float) -> keras.Initializer:
             return keras.initializers.RandomNormal(stddev=variance**0.5, seed=next(seeds))
 
-        self.embedding = keras.layers.Embedding(vocab_size, embedding_dim, normal(1), dtype=policy)
+        self.embedding = keras.layers.Embedding(
+            vocab_size, embedding_dim, normal(0.2), dtype=policy
+        )
         self.grus = [
             keras.layers.GRU(
                 rnn_units,
@@ -57,8 +63,9 @@ class MyModel(HookedModel):
         ]
         self.dropout = keras.layers.Dropout(dropout, (None, 1, None), next(seeds), dtype=policy)
         self.recurrent_dropout = keras.layers.Dropout(recurrent_dropout, seed=next(seeds))
+        self.embedding_dropout = keras.layers.Dropout(embedding_dropout, seed=next(seeds))
         self.dense = keras.layers.Dense(
-            vocab_size, kernel_initializer=normal(0.01 / rnn_units), dtype="float32"
+            vocab_size, kernel_initializer=normal(1 / rnn_units), dtype="float32"
         )
         self.state_size = layers * rnn_units
         self.supports_jit = False  # XLA can compile neither cuDNN's GRU nor the C scan
@@ -73,8 +80,7 @@ class MyModel(HookedModel):
         manifest, weights = read_model(Path(folder))
         shape = manifest.shape
         net = cls(shape.vocabulary_size, shape.embedding_dim, shape.units, layers=shape.layers)
-        for name, variable in net._saved_weights(shape).items():
-            variable.assign(weights[name])
+        net._assign_saved_weights(shape, weights)
         return net
 
     def get_config(self) -> dict[str, Any]:
@@ -87,6 +93,7 @@ class MyModel(HookedModel):
             "layers": len(self.grus),
             "dropout": self.dropout.rate,
             "recurrent_dropout": self.recurrent_dropout.rate,
+            "embedding_dropout": self.embedding_dropout.rate,
             "seed": self._seed,
         }
 
@@ -110,8 +117,9 @@ class MyModel(HookedModel):
 
     def train_step(self, data: Any) -> dict[str, Tensor]:
         x, y, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
+        scored, y = shortlist(self, y) if isinstance(x, Window) else (None, y)
         with tf.GradientTape() as tape:
-            logits = self._forward(x, training=True)
+            logits = self._forward(x, training=True, scored=scored)
             loss = self.compute_loss(x, y, logits, sample_weight, training=True)
             scaled_loss = self.optimizer.scale_loss(loss)
         gradients = tape.gradient(scaled_loss, self.trainable_weights)
@@ -124,11 +132,13 @@ class MyModel(HookedModel):
         loss = self.compute_loss(x, y, logits, sample_weight, training=False)
         return self._report(x, y, logits, sample_weight, loss)
 
-    def _forward(self, x: Tensor | Window, training: bool) -> Tensor:
+    def _forward(
+        self, x: Tensor | Window, training: bool, scored: Shortlist | None = None
+    ) -> Tensor:
         """Plain ids start from zero states. A `Window` goes on from the batch before."""
         if isinstance(x, Window):
             carried = self._carried.training if training else self._carried.validation
-            logits, states = self._forward_from(carried.read_value(), x, training)
+            logits, states = self._forward_from(carried.read_value(), x, training, scored)
             carried.assign(tf.cast(states, tf.float32))
             return logits
         if not self._has_standard_call():
@@ -138,13 +148,17 @@ class MyModel(HookedModel):
         return self._forward_from(states, Window(ids, tf.zeros_like(ids, tf.bool)), training)[0]
 
     def _forward_from(
-        self, states: Tensor, window: Window, training: bool
+        self, states: Tensor, window: Window, training: bool, scored: Shortlist | None = None
     ) -> tuple[Tensor, Tensor]:
         if not self._has_standard_call():
             return forward_by_call(self, window, states, training)
-        if (path := training_path()) and self.compute_dtype == "float32":
-            return fused_forward(self, path, window, states, training)
+        if path := self._kernels():
+            return fused_forward(self, path, window, states, training, scored)
         return keras_forward(self, window, states, training)
+
+    def _kernels(self) -> KernelPath | None:
+        is_usable = self._has_standard_call() and self.compute_dtype == "float32"
+        return training_path() if is_usable else None
 
     def _has_standard_call(self) -> bool:
         """The faster passes stand in for `call`, so they must not hide a subclass's changes."""
@@ -178,6 +192,11 @@ class MyModel(HookedModel):
         layers = [self.embedding, *self.grus, self.dense]
         weights = [weight for layer in layers for weight in layer.weights]
         return dict(zip(shape.arrays, weights, strict=True))
+
+    def _assign_saved_weights(self, shape: Shape, weights: Weights) -> None:
+        variables = self._saved_weights(shape)
+        for name, array in weights.items():
+            variables[name].assign(array)
 
     def _carry_states(self, training_rows: int, validation_rows: int) -> None:
         """Prepare for `Window`s with this many rows on each device."""

@@ -11,10 +11,10 @@ from textgen.training import fused
 from textgen.training.backend import keras, tf
 from textgen.training.fused import Tensor
 
-_MUON_RATE = 0.14 / 0.012  # times the learning rate
+_MUON_RATE = 10  # times the learning rate
 _MUON_MOMENTUM = 0.9
 _MUON_DECAY = 0.04
-_BETAS = 0.9, 0.99
+_BETAS = 0.8, 0.99
 _ADAM_DECAY = 0.1
 
 

@@ -9,7 +9,7 @@ from textgen.corpus.options import Reading
 from textgen.corpus.sources import PathLike
 from textgen.errors import OptionError, TextgenError
 from textgen.training.budget import Budget
-from textgen.training.plan import Overrides
+from textgen.training.overrides import Overrides
 
 Device = Literal["auto", "cpu", "gpu"]
 

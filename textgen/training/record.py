@@ -8,7 +8,8 @@ from textgen.checkpoint.manifest import MANIFEST_NAME, Manifest
 from textgen.checkpoint.reading import damaged
 from textgen.corpus.options import Reading
 from textgen.errors import TextgenError
-from textgen.training.plan import Overrides, Plan
+from textgen.training.overrides import Overrides
+from textgen.training.plan import Plan
 
 
 @dataclass
@@ -17,7 +18,8 @@ class Progress:
     seconds: float = 0.0
     rollbacks: int = 0
     val_loss: float | None = None  # the latest
-    best_val_loss: float | None = None
+    lowest_val_loss: float | None = None
+    best_val_loss: float | None = None  # of the weights that are kept
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from textgen.corpus.corpus import Corpus
 from textgen.corpus.options import Reading
 from textgen.errors import TextgenError
 from textgen.training.budget import Budget
-from textgen.training.plan import Overrides, Plan
+from textgen.training.overrides import Overrides
+from textgen.training.plan import Plan
+from textgen.training.planning import add_budget
 from textgen.training.record import Progress, Record
 
 
@@ -54,10 +56,11 @@ class SavedRun:
         if given.learning_rate not in (None, self.record.given.learning_rate):
             plan = replace(plan, learning_rate=given.learning_rate)
         if given.dropout is not None:
-            plan = plan.with_dropout(given.dropout)
-        return (
-            plan if budget == Budget() else plan.with_more(budget, progress.steps, progress.seconds)
-        )
+            plan = replace(plan, dropout=given.dropout)
+        if budget == Budget():
+            return plan
+        by_hand = given if given.dropout is not None else self.record.given
+        return add_budget(plan, budget, by_hand, progress.steps, progress.seconds)
 
 
 def refuse_changes(given: Overrides, fixed: dict[str, int], whose: str, earlier: Overrides) -> None:

@@ -14,6 +14,7 @@ from textgen.errors import TextgenError, notify
 from textgen.generation.model import TextModel
 from textgen.training.assembly import assemble
 from textgen.training.backend import keras
+from textgen.training.callbacks.averaging import Averaging
 from textgen.training.callbacks.base import RunCallbacks
 from textgen.training.callbacks.checkpoints import Checkpoints, Divergence
 from textgen.training.callbacks.log import MetricsLog, TensorBoardLog
@@ -42,6 +43,7 @@ class Run:
         corpus = self.corpus = job.corpus
         self.folder = job.folder
         self.progress = Progress()
+        self.average: Weights = {}
         self.best_weights: Weights = {}
         self.saved = Manifest(
             corpus.mode,
@@ -91,6 +93,7 @@ class Run:
                 [
                     Schedule(self),
                     Divergence(self),
+                    Averaging(self),
                     *(log(self) for log in logs if self.devices.is_chief),
                     *with_hooks(self.net, list(callbacks)),
                     *([Validation(self)] if self._held_out is not None else []),
@@ -106,9 +109,11 @@ class Run:
     def validate(self) -> float:
         with self.off_the_clock():
             # `evaluate` shares its metrics with the epoch that it interrupts.
-            running = [variable.numpy() for variable in self.net.metrics_variables]
+            borrowed = [*self.net.metrics_variables, *self.net.weights]
+            values = [variable.numpy() for variable in borrowed]
+            self.net._assign_saved_weights(self.plan.shape, self.average)
             self.net.evaluate(self._held_out, callbacks=self._callbacks)
-            for variable, value in zip(self.net.metrics_variables, running, strict=True):
+            for variable, value in zip(borrowed, values, strict=True):
                 variable.assign(value)
         return self._callbacks.held_out_loss
 
@@ -136,6 +141,9 @@ class Run:
             writing.save(self.folder, self.saved, weights=snapshot.weights, state=snapshot.arrays)
 
     def weights(self) -> Weights:
+        return self.average or self.latest_weights()
+
+    def latest_weights(self) -> Weights:
         return {name: w.numpy() for name, w in self.net._saved_weights(self.plan.shape).items()}
 
     def current_model(self) -> TextModel:

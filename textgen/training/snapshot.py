@@ -12,8 +12,6 @@ from textgen.weights import Weights
 if TYPE_CHECKING:
     from textgen.training.run import Run
 
-_BEST = "best."
-
 
 class Snapshot(NamedTuple):
     progress: Progress
@@ -25,7 +23,8 @@ def take_snapshot(run: "Run") -> Snapshot:
     arrays = {name: variable.numpy() for name, variable in _variables(run).items()}
     arrays["carried_states"] = run.devices.read_rows(run.net._carried.training)
     arrays |= run.feed.position_at(run.progress.steps)._asdict()
-    arrays |= {_BEST + name: array for name, array in run.best_weights.items()}
+    for prefix, weights in ("average.", run.average), ("best.", run.best_weights):
+        arrays |= {prefix + name: array for name, array in weights.items()}
     return Snapshot(replace(run.progress), arrays, run.best_weights or run.weights())
 
 
@@ -40,8 +39,12 @@ def restore(run: "Run", progress: Progress, arrays: Arrays) -> None:
         variable.assign(arrays[name])
     run.devices.assign_rows(run.net._carried.training, arrays["carried_states"])
     run.feed.go_to(progress.steps, Position(arrays["turns"], arrays["offsets"]))
-    run.best_weights = {n.removeprefix(_BEST): a for n, a in arrays.items() if n.startswith(_BEST)}
+    run.average, run.best_weights = _group(arrays, "average."), _group(arrays, "best.")
     run.progress = replace(progress)
+
+
+def _group(arrays: Arrays, prefix: str) -> Weights:
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
 
 
 def _variables(run: "Run") -> dict[str, Any]:

@@ -11,7 +11,7 @@ from textgen.generation.model import TextModel
 from textgen.training.budget import Budget
 from textgen.training.job import prepared
 from textgen.training.options import Device, Options
-from textgen.training.plan import Overrides
+from textgen.training.overrides import Overrides
 
 
 def train(

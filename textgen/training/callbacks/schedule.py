@@ -8,6 +8,7 @@ from textgen.training.callbacks.base import Logs, RunCallback
 
 _WARM_UP_STEPS = 20
 _DECAY_FROM = 0.2  # of the budget
+_FLOOR = 0.15  # of the rate; averaging the weights takes out the noise that is left
 
 
 class Schedule(RunCallback):
@@ -21,7 +22,7 @@ class Schedule(RunCallback):
         if run.own_rate is not None:
             warm_up = min(_WARM_UP_STEPS, 1 + (plan.steps - plan.first_step) // 10)
             warm = min(1, (run.progress.steps - plan.first_step + 1) / warm_up)
-            cool = min(1, (1 - run.spent) / (1 - _DECAY_FROM))
+            cool = _FLOOR + (1 - _FLOOR) * min(1, (1 - run.spent) / (1 - _DECAY_FROM))
             run.set_rate(plan.learning_rate * warm * cool)
         self._rate_used = run.rate
 

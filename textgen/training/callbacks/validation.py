@@ -6,6 +6,7 @@ from textgen.training.callbacks.base import Logs, RunCallback
 
 _SHARES = 8  # of the budget; a validation follows each
 _TRAINING_A_VALIDATION = 40  # in held-out sizes, so that it costs about a hundredth
+_ENOUGH_TO_CHOOSE_BY = 1500  # held-out characters
 
 
 class Validation(RunCallback):
@@ -15,6 +16,8 @@ class Validation(RunCallback):
         plan, held_out = self.run.plan, int(self.run.corpus.held_out["length"].sum())
         steps = _TRAINING_A_VALIDATION * held_out / (plan.batch_size * plan.seq_length)
         self._interval = max(500, math.ceil(steps))
+        # A few items favour some early weights by chance, so later ones win unless clearly worse.
+        self._noise = 0 if held_out >= _ENOUGH_TO_CHOOSE_BY else 1.5 / math.sqrt(held_out)
 
     def on_train_batch_begin(self, batch: int, logs: Logs) -> None:
         self._shares_before = int(self.run.spent * _SHARES)
@@ -32,5 +35,8 @@ class Validation(RunCallback):
             progress.val_loss = run.validate()
             if not math.isfinite(progress.val_loss):
                 run.diverged = self.model.stop_training = True
-            elif progress.best_val_loss is None or progress.val_loss < progress.best_val_loss:
+                return
+            lowest = min(progress.val_loss, progress.lowest_val_loss or math.inf)
+            progress.lowest_val_loss = lowest
+            if progress.val_loss <= lowest + self._noise:
                 progress.best_val_loss, run.best_weights = progress.val_loss, run.weights()
