@@ -14,6 +14,7 @@ PARTS = [
     "startup",
     "sampling",
     "training",
+    "steering",
     "overhead",
     "size",
     "survival",

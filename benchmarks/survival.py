@@ -39,7 +39,7 @@ def run(corpora):
             process.kill()
             process.join()
             unfinished = (killed / ".textgen-unfinished").exists()
-            mid_save += unfinished or len(list(killed.glob("*.safetensors"))) > 2
+            mid_save += unfinished or len(list(killed.glob("*.safetensors"))) > 3
             textgen.load(killed).generate()
         textgen.train(corpora[0], killed, resume=True)
         textgen.train(corpora[0], whole, **SETTINGS)

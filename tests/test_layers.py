@@ -7,9 +7,8 @@ import sys
 from .helpers import ROOT
 
 # Each may import those before it.
-LAYERS = (
-    "errors wording weights randomness vocabulary kernels checkpoint corpus generation training cli"
-)
+LAYERS = "errors wording weights randomness vocabulary bloom "
+LAYERS += "kernels checkpoint corpus generation training cli"
 
 
 def test_imports_run_one_way():
@@ -28,6 +27,6 @@ def test_using_a_model_imports_nothing_heavy(prose_folder):
 import sys, textgen, textgen.cli
 model = textgen.load({str(prose_folder)!r})
 model.score(model.generate())
-print(*{{"tensorflow", "keras", "rich"}} & set(sys.modules))
+print(*{{"tensorflow", "keras", "rich", "prompt_toolkit", "regex"}} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "\n"

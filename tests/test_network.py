@@ -5,7 +5,7 @@ import pytest
 
 from textgen import MyModel
 from textgen.kernels.compiled import CompiledNetwork
-from textgen.kernels.network import Rows, Sampling
+from textgen.kernels.network import Rows, Rules, Sampling
 from textgen.kernels.reference import ReferenceNetwork
 from textgen.vocabulary import END_ID, START_ID
 from textgen.weights import Shape
@@ -63,7 +63,8 @@ def test_c_and_numpy_draw_the_same_ids(path, shape, temperature):
         ReferenceNetwork(shape, weights, False),
     ):
         rows = rows_of(network, np.full((40, 11), START_ID, np.int32), 10)
-        network.write(rows, Sampling(temperature, 4, True, np.arange(40, dtype=np.uint64)))
+        rules = Rules(temperature, 0, 1, 0, 0, first_character_id=4, may_end=True, memory=1)
+        network.write(rows, Sampling(rules, np.arange(40, dtype=np.uint64)))
         results.append((rows.ids.tolist(), rows.cursors.tolist()))
         assert END_ID not in rows.ids[1::11], "an item is never empty"
     assert results[0] == results[1]

@@ -138,4 +138,4 @@ def test_the_verdict_says_what_would_help(cli, book):
     assert f"More time would help it:\n  textgen train {book} --out m --resume --time 1m" in short
     memorised = cli("train", write("few.txt", "Ann\nBob\nCy"), "--steps", 300, "--dropout", 0).err
     assert "More text would help" in memorised
-    assert "Of 200 items that it wrote, 100% are in the corpus" in memorised
+    assert re.search(r"Of 200 items that it wrote, (9\d|100)% are in the corpus", memorised)

@@ -9,9 +9,10 @@ print(model.generate("Once upon a time"))
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from textgen.errors import TextgenError, TextgenWarning
+from textgen.errors import ShortfallError, TextgenError, TextgenWarning
 from textgen.generation.model import TextModel, load
 from textgen.generation.scoring import Score
+from textgen.generation.session import Session
 from textgen.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ __version__ = "0.1.0"
 __all__ = [
     "MyModel",
     "Score",
+    "Session",
+    "ShortfallError",
     "TextModel",
     "TextgenError",
     "TextgenWarning",

@@ -1,6 +1,7 @@
 """What the library raises and warns."""
 
 import warnings
+from collections.abc import Sequence
 
 
 class TextgenError(Exception):
@@ -9,6 +10,12 @@ class TextgenError(Exception):
 
 class OptionError(TextgenError, ValueError):
     """An option has a value that it cannot have."""
+
+
+class ShortfallError(TextgenError):
+    """The rules left fewer samples than were asked for. `found` holds those that passed."""
+
+    found: Sequence[str] = ()
 
 
 class TextgenWarning(UserWarning):

@@ -7,6 +7,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from textgen.bloom import LONGEST_TILE, MOST_PROBES, Filter
 from textgen.checkpoint.manifest import (
     FORMAT_VERSION,
     MANIFEST_NAME,
@@ -35,6 +36,22 @@ def read_model(folder: Path) -> tuple[Manifest, Weights]:
     if found != manifest.shape.arrays:
         raise damaged(folder, manifest.files["weights"], f"it does not fit {MANIFEST_NAME}")
     return manifest, weights
+
+
+def read_filter(folder: Path, manifest: Manifest) -> Filter | None:
+    if "filter" not in manifest.files:
+        return None
+    arrays = read_arrays(folder, manifest, "filter")
+    kinds = {name: (array.dtype.str[1:], array.ndim) for name, array in arrays.items()}
+    if kinds == {"bits": ("u1", 1), "probes": ("i8", 0), "tile": ("i8", 0)}:
+        found = Filter(arrays["bits"], int(arrays["probes"]), int(arrays["tile"]))
+        if (
+            found.bits.size
+            and 1 <= found.probes <= MOST_PROBES
+            and found.tile in range(LONGEST_TILE + 1)
+        ):
+            return found
+    raise damaged(folder, manifest.files["filter"], "it is not a filter")
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -12,6 +12,7 @@ from textgen import __version__
 from textgen.cli import terminal
 from textgen.cli.generate import generate
 from textgen.cli.info import info
+from textgen.cli.interact import interact
 from textgen.cli.options import Quiet
 from textgen.cli.score import score
 from textgen.cli.train import train
@@ -22,7 +23,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in train, generate, score, info:
+for command in train, generate, interact, score, info:
     app.command()(command)
 
 

@@ -2,14 +2,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from textgen.cli import terminal
-from textgen.cli.options import Json, Model, Quiet
+from textgen.cli import options, terminal
+from textgen.corpus.text import unescaped
 from textgen.generation.model import load
-from textgen.generation.settings import DEFAULT_TEMPERATURE, Precision, Settings
+from textgen.generation.settings import DEFAULT_TEMPERATURE, Settings
 
 
 def generate(
-    model: Model,
+    model: options.Model,
     prompt: Annotated[
         str, Argument(metavar="[PROMPT]", help="Text to go on from.", show_default=False)
     ] = "",
@@ -21,29 +21,39 @@ def generate(
         int | None,
         Option(help="New characters in each; for an item, the most.", show_default="500 of prose"),
     ] = None,
-    temperature: Annotated[
-        float,
-        Option("--temperature", "-t", help="0 takes the likeliest character; above 1 is wild."),
-    ] = DEFAULT_TEMPERATURE,
-    seed: Annotated[int | None, Option(help="Repeat the same text.")] = None,
-    label: Annotated[str | None, Option(help="The style to write in.", show_default="any")] = None,
-    precision: Annotated[Precision, Option(help="auto is int8 where that is faster.")] = "auto",
-    json: Json = False,
-    quiet: Quiet = False,
+    temperature: options.Temperature = DEFAULT_TEMPERATURE,
+    top_k: options.TopK = 0,
+    top_p: options.TopP = 1,
+    min_p: options.MinP = 0,
+    repeat_penalty: options.RepeatPenalty = 0,
+    stop: options.Stop = None,
+    match: options.Match = None,
+    exclude: options.Exclude = None,
+    novel: options.Novel = False,
+    label: options.Label = None,
+    seed: options.Seed = None,
+    precision: options.PrecisionOption = "auto",
+    json: options.Json = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Write new text.
 
     Example: textgen generate checkpoints/book "Once upon a time" --length 300
     """
-    settings = Settings(length, temperature, seed, label, precision)
+    drawing = temperature, top_k, top_p, min_p, repeat_penalty
+    stops = [unescaped(text) for text in stop or []]
+    settings = Settings(length, *drawing, stops, match, exclude, novel, seed, label, precision)
     loaded = load(model)
     is_list = loaded.mode == "lines"
     if count is None:
         count = 10 if is_list else 1
     if count == 1 and not json:
-        for piece in loaded._stream(prompt, settings):
-            terminal.result(piece, end="")
-        terminal.result("")
+        pieces = loaded._stream(prompt, settings)
+        try:
+            for piece in pieces:
+                terminal.result(piece, end="")
+        finally:  # so that an error or the shell's prompt starts on a line of its own
+            terminal.result("")
         return
     for number, sample in enumerate(loaded._samples(prompt, count, settings)):
         if json:

@@ -1,7 +1,7 @@
 import shutil
 
 from textgen.checkpoint.manifest import FORMAT_VERSION
-from textgen.checkpoint.reading import read_model
+from textgen.checkpoint.reading import read_filter, read_model
 from textgen.cli import terminal
 from textgen.cli.options import Json, Model, Quiet
 from textgen.wording import counted, duration, listed
@@ -17,6 +17,7 @@ def info(model: Model, json: Json = False, quiet: Quiet = False) -> None:
     from textgen.cli.curves import loss_curves
 
     manifest, _ = read_model(model)
+    tile = found.tile if (found := read_filter(model, manifest)) else 0
     shape, loss = manifest.shape, manifest.val_nats_per_char
     if json:
         terminal.json_result(
@@ -39,6 +40,7 @@ def info(model: Model, json: Json = False, quiet: Quiet = False) -> None:
             "Network": str(shape),
             "Alphabet": counted(len(manifest.vocabulary.characters), "character"),
             **({"Labels": listed(labels)} if (labels := manifest.vocabulary.labels) else {}),
+            **({"--novel": f"copies no passage of {2 * tile} characters"} if tile else {}),
             "Trained": f"{counted(manifest.steps, 'step')} in {duration(manifest.seconds)}",
             "Held-out loss": "not measured" if loss is None else f"{loss:.3f} nats a character",
         }

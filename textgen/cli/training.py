@@ -74,6 +74,7 @@ def _describe_result(run: "Run") -> str:
         f"{progress.steps / run.plan.steps_per_epoch:.1f} times through the corpus.\n"
         f"{verdict.loss}\n{verdict.copying}\n{advice}\n"
         f"Saved in {run.folder}. Next:\n  textgen generate {shlex.quote(str(run.folder))}"
+        + (" --novel" if run.corpus.mode == "lines" else "")
     )
 
 

@@ -1,20 +1,31 @@
-"""How much of a sample is copied from the corpus."""
+"""How much of a sample is copied from the corpus, and the filter by which none need be."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
+from textgen.bloom import LONGEST_TILE, MOST_ENTRIES, Filter, Hashes, tile_hashes
 from textgen.corpus.corpus import Corpus, blocks
 from textgen.corpus.text import item_keys
-from textgen.randomness import scramble
-from textgen.weights import Ids
 
 
 def passage_length(corpus: Corpus) -> int:
     """Shorter matches come about by chance. A character of a large alphabet says more."""
     return 40 if len(corpus.vocabulary.characters) < 1000 else 16
+
+
+def corpus_filter(corpus: Corpus) -> Filter:
+    """Its size is bounded, so a very large corpus gets longer tiles."""
+    tile = min(LONGEST_TILE, max(passage_length(corpus) // 2, corpus.characters // MOST_ENTRIES))
+    tiles = (hashes for _, hashes in _tiles(corpus, tile))
+    keys = (spans["key"].astype(np.uint64) for spans in [*blocks(corpus.training), corpus.held_out])
+    if corpus.mode == "lines":
+        return Filter.of(keys, corpus.items, tile=0)
+    if corpus.mode == "prose":
+        return Filter.of(tiles, corpus.characters // tile, tile)
+    return Filter.of(chain(keys, tiles), corpus.items + corpus.characters // tile, tile)
 
 
 def copied_items(corpus: Corpus, items: list[str]) -> float:
@@ -33,7 +44,7 @@ def copied_text(corpus: Corpus, text: str) -> float:
     ids, length = corpus.vocabulary.encode(text), passage_length(corpus)
     if len(ids) < length:
         return 0.0
-    windows, copied = _hashes(sliding_window_view(ids, length // 2)), np.zeros(len(ids), bool)
+    windows, copied = tile_hashes(sliding_window_view(ids, length // 2)), np.zeros(len(ids), bool)
     for first, tiles in _tiles(corpus, length // 2):
         _, in_text, in_tiles = np.intersect1d(windows, tiles, return_indices=True)
         for hashed, start in zip(windows[in_text], first + in_tiles * (length // 2), strict=True):
@@ -49,12 +60,8 @@ def copied_text(corpus: Corpus, text: str) -> float:
     return float(copied.mean())
 
 
-def _tiles(corpus: Corpus, length: int) -> Iterator[tuple[int, NDArray[np.uint64]]]:
+def _tiles(corpus: Corpus, length: int) -> Iterator[tuple[int, Hashes]]:
     """The hashes of the corpus's ids, cut into tiles, with where each batch of them starts."""
-    step, end = length << 16, corpus.characters - corpus.characters % length
+    step, end = length * ((1 << 20) // length), corpus.characters - corpus.characters % length
     for first in range(0, end, step):
-        yield first, _hashes(corpus.ids[first : min(end, first + step)].reshape(-1, length))
-
-
-def _hashes(rows: Ids) -> NDArray[np.uint64]:
-    return rows.astype(np.uint64) @ scramble(np.arange(1, 1 + rows.shape[1], dtype=np.uint64))
+        yield first, tile_hashes(corpus.ids[first : min(end, first + step)].reshape(-1, length))

@@ -20,6 +20,7 @@ from textgen.corpus.text import (
     lines_as_items,
     split,
     trim,
+    unescaped,
 )
 from textgen.errors import TextgenError, notify
 from textgen.wording import counted
@@ -187,7 +188,7 @@ def _is_table(file: TextFile) -> bool:
 
 def _separator_pattern(typed: str, head: str) -> re.Pattern[str]:
     """A line of its own, if the file has such a line; else wherever it stands."""
-    text = from_system(typed.replace("\\n", "\n").replace("\\t", "\t").replace("\\f", "\f"))
+    text = from_system(unescaped(typed))
     if not text.strip("\n"):
         return re.compile(rf"\n(?:[ \t]*\n){{{max(1, len(text) - 1)}}}")
     line = re.compile(r"\n[ \t]*" + re.escape(text.strip(" \n")) + r"[ \t]*(?=\n)")

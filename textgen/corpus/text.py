@@ -96,3 +96,8 @@ def from_system(text: str) -> str:
         with suppress(UnicodeError):
             text = os.fsencode(text).decode()
     return normalize(text)
+
+
+def unescaped(typed: str) -> str:
+    """For the characters that are hard to type in an argument."""
+    return typed.replace("\\n", "\n").replace("\\t", "\t").replace("\\f", "\f")

@@ -10,38 +10,44 @@ from numpy.typing import NDArray
 
 from textgen.kernels.network import Network, Rows, Sampling
 from textgen.randomness import SEED_STEP, scramble
-from textgen.vocabulary import END_ID, Vocabulary
+from textgen.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
 from textgen.weights import Floats, Ids
 
 # The steps of one call into the kernels: few enough that Ctrl-C is answered soon.
 STEPS_A_CALL = 2048
 
+# How far back the repeat penalty looks.
+MEMORY = 8192
+
+# Why a sample has finished. It is stuck if every next character would copy the corpus.
+GOING_ON, ENDED, STOPPED, STUCK = range(4)
+
 
 class Context(NamedTuple):
-    """Where a text has got to: its last id, and the state before that id."""
+    """Where a text has got to. It is never changed, so any number of texts may go on from it."""
 
-    last_id: int
-    state: Floats  # (1, state size)
+    recent: Ids  # up to MEMORY of them
+    state: Floats  # (1, state size): before the last id
 
 
 class Pieces(NamedTuple):
     texts: list[str]  # each sample's next characters
-    ended: NDArray[np.bool_]  # whether it has drawn the end
+    finishes: NDArray[np.int8]  # the caller may finish a sample too
 
 
 def fresh_context(network: Network, first_id: int) -> Context:
-    return Context(first_id, network.fresh_states(1))
+    return Context(np.array([first_id], np.int32), network.fresh_states(1))
 
 
-def read(network: Network, context: Context, ids: Ids) -> tuple[Context, float]:
-    """The context after `ids`, and how surprising they were, in nats."""
-    last_id, state, nats = context.last_id, context.state.copy(), 0.0
+def read(network: Network, context: Context, ids: Ids) -> tuple[Context, Floats]:
+    """The context after `ids`, and how surprising each was, in nats."""
+    text, state = np.concatenate([context.recent[-1:], ids]), context.state.copy()
+    nats = np.empty(len(ids), np.float32)
     for start in range(0, len(ids), STEPS_A_CALL):
-        piece = np.insert(ids[start : start + STEPS_A_CALL], 0, last_id)
+        piece = text[start : start + STEPS_A_CALL + 1]
         rows = Rows(piece, np.zeros(1, np.int64), np.array([len(piece) - 1], np.int64), state)
-        nats -= float(network.read(rows).sum(dtype=np.float64))
-        last_id = int(piece[-1])
-    return Context(last_id, state), nats
+        nats[start : start + STEPS_A_CALL] = -network.read(rows)[1:]
+    return Context(np.concatenate([context.recent, ids[-MEMORY:]])[-MEMORY:], state), nats
 
 
 def sample_seeds(seed: int | None, first: int, count: int) -> NDArray[np.uint64]:
@@ -57,23 +63,23 @@ def write(
     sampling: Sampling,
     length: int,
 ) -> Iterator[Pieces]:
-    """Continue each context with its seed, until all have ended or have `length` characters."""
-    count = len(contexts)
+    """Continue each context with its seed, until all have finished or have `length` characters."""
+    count, memory = len(contexts), sampling.rules.memory
     states = np.concatenate([context.state for context in contexts])
-    last_ids = np.array([context.last_id for context in contexts], np.int32)
-    ended = np.zeros(count, bool)
+    recent = np.stack([context.recent[-memory:] for context in contexts])
+    finishes = np.full(count, GOING_ON, np.int8)
     steps = 16  # the first piece comes at once, and later ones grow
-    while length > 0 and not ended.all():
+    while length > 0 and (going_on := finishes == GOING_ON).any():
         steps = min(steps, length)
-        ids = np.zeros((count, steps + 1), np.int32)
-        ids[:, 0] = last_ids
-        starts = np.arange(count, dtype=np.int64) * (steps + 1)
-        rows = Rows(ids.reshape(-1), starts.copy(), starts + steps * ~ended, states)
+        ids = np.full((count, memory + steps), UNKNOWN_ID, np.int32)
+        ids[:, memory - recent.shape[1] : memory] = recent
+        starts = np.arange(count, dtype=np.int64) * (memory + steps) + memory - 1
+        rows = Rows(ids.reshape(-1), starts.copy(), starts + steps * going_on, states)
         network.write(rows, sampling)
-        last_ids = rows.ids[rows.cursors]
-        ended = last_ids == END_ID
-        yield Pieces(_decode_rows(vocabulary, ids[:, 1:]), ended)
-        length -= steps
+        finishes[going_on & (rows.ids[rows.cursors] == END_ID)] = ENDED
+        finishes[going_on & (rows.ids[rows.cursors] == UNKNOWN_ID)] = STUCK
+        yield Pieces(_decode_rows(vocabulary, ids[:, memory:]), finishes)
+        recent, length = ids[:, steps:], length - steps
         steps = min(2 * steps, max(16, STEPS_A_CALL // count))
 
 

@@ -4,15 +4,17 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TypedDict, Unpack, get_args
+from typing import Unpack, get_args
 
+from textgen.bloom import Filter
 from textgen.checkpoint.manifest import Manifest, Mode
-from textgen.checkpoint.reading import read_model
+from textgen.checkpoint.reading import read_filter, read_model
 from textgen.corpus.text import lines_as_items, normalized, trimmed
-from textgen.errors import OptionError, check_range
+from textgen.errors import OptionError, ShortfallError, check_range
 from textgen.generation.labels import opener_for
 from textgen.generation.scoring import Score, Scorer, total
-from textgen.generation.settings import Precision, Settings
+from textgen.generation.session import Session
+from textgen.generation.settings import Options, Precision, Settings
 from textgen.generation.writer import Sample, Writer
 from textgen.kernels.compiled import CompiledNetwork
 from textgen.kernels.network import Network
@@ -22,29 +24,26 @@ from textgen.vocabulary import Vocabulary
 from textgen.weights import Weights
 
 
-class Options(TypedDict, total=False):
-    """The keyword arguments of `generate`, `generate_many` and `stream`."""
-
-    length: int | None  # new characters: 500 of prose by default; for an item, the most
-    temperature: float  # 0 always takes the likeliest character; 0.8 by default
-    seed: int | None  # repeats the text, for one model, precision and machine
-    label: str | None  # the style to write in; by default each sample draws one
-    precision: Precision  # "auto" is int8 where that is faster
-
-
 def load(folder: str | os.PathLike[str]) -> "TextModel":
     """Open the folder that `train` wrote."""
-    manifest, weights = read_model(Path(folder))
+    path = Path(folder).expanduser()
+    manifest, weights = read_model(path)
     notify_if_not_built()
-    return TextModel(manifest, weights)
+    return TextModel(manifest, weights, read_filter(path, manifest))
 
 
 class TextModel:
-    """A trained model, from `textgen.load` or `textgen.train`. It keeps no state between calls."""
+    """A trained model, from `textgen.load` or `textgen.train`.
 
-    def __init__(self, manifest: Manifest, weights: Weights) -> None:
+    It keeps no state between calls, so threads may share it. `Options` lists the keyword arguments.
+    """
+
+    def __init__(
+        self, manifest: Manifest, weights: Weights, corpus_filter: Filter | None = None
+    ) -> None:
         self._manifest = manifest
         self._weights = weights
+        self._filter = corpus_filter
         self._networks: dict[bool, Network] = {}
 
     def __repr__(self) -> str:
@@ -65,8 +64,18 @@ class TextModel:
     def generate_many(
         self, prompt: str = "", *, count: int, **options: Unpack[Options]
     ) -> list[str]:
-        """`count` independent samples, each beginning with the prompt."""
-        return [sample.text for sample in self._samples(prompt, count, Settings(**options))]
+        """`count` independent samples, each beginning with the prompt.
+
+        If the rules leave fewer, it raises `ShortfallError`, whose `found` holds them.
+        """
+        found: list[str] = []
+        try:
+            for sample in self._samples(prompt, count, Settings(**options)):
+                found.append(sample.text)
+        except ShortfallError as error:
+            error.found = found
+            raise
+        return found
 
     def stream(self, prompt: str = "", **options: Unpack[Options]) -> Iterator[str]:
         """What `generate` returns, in pieces as they are written."""
@@ -90,19 +99,26 @@ class TextModel:
         batches = lines_as_items(pieces) if self.mode == "lines" else [["".join(pieces)]]
         return total(s for texts in batches if any(texts) for s in scorer.items(texts, True))
 
+    def session(self, *, label: str | None = None, precision: Precision = "auto") -> Session:
+        """A fresh state to feed text to and write on from."""
+        return Session(self, self._network(precision), opener_for(self._manifest, label))
+
     def _scorer(self, label: str | None, precision: Precision) -> Scorer:
         return Scorer(self._network(precision), self.vocabulary, opener_for(self._manifest, label))
 
     def _stream(self, prompt: str, settings: Settings) -> Iterator[str]:
-        pieces = self._writer(prompt, settings).write(first=0, count=1)
-        return filter(None, chain([prompt], (piece.texts[0] for piece in pieces)))
+        pieces = self._writer(prompt, settings).stream()
+        first = next(pieces, "")  # if no sample passes, not even the prompt is given out
+        return filter(None, chain([prompt, first], pieces))
 
     def _samples(self, prompt: str, count: int, settings: Settings) -> Iterator[Sample]:
         check_range("The count", count, 1, 10**12)
         return self._writer(prompt, settings).samples(count)
 
     def _writer(self, prompt: str, settings: Settings) -> Writer:
-        return Writer(self._network(settings.precision), self._manifest, prompt, settings)
+        return Writer(
+            self._network(settings.precision), self._manifest, self._filter, settings, prompt
+        )
 
     def _network(self, precision: Precision) -> Network:
         if precision not in get_args(Precision):

@@ -61,7 +61,9 @@ class Scorer:
             ids = self.vocabulary.encode(piece)
             context, nats = read(self.network, context, ids)
             unknown = int(np.count_nonzero(ids == UNKNOWN_ID))
-            yield Score(nats + unknown * UNKNOWN_NATS, len(ids), unknown)
+            yield Score(
+                float(nats.sum(dtype=np.float64)) + unknown * UNKNOWN_NATS, len(ids), unknown
+            )
 
     def items(self, texts: Sequence[str], with_ends: bool) -> Iterator[Score]:
         """Each text's score, from a fresh state."""

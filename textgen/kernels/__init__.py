@@ -5,6 +5,7 @@
     scan.py       a GRU layer's forward and backward scan
     network.py    what sampling and scoring ask of a trained network
     reference.py  that network in NumPy
+    drawing.py    and its sampling rules
     compiled.py   that network in C
     arrays.py, threads.py, memory.py   what the others need to call the C quickly
 

@@ -64,13 +64,25 @@ class CompiledNetwork(Network):
         checked("states", rows.states, np.float32, count, self.state_size)
         if count and not (rows.cursors.min() >= 0 and rows.stops.max() < len(rows.ids)):
             raise ValueError("Cursors and stops must lie within the ids.")
-        if sampling is not None:
-            checked("seeds", sampling.seeds, np.uint64, count)
-            if not 0 <= sampling.first_character_id < self.vocabulary_size:
-                raise ValueError("The first character's id must lie within the vocabulary.")
+        drawing = sampling and self._checked_sampling(sampling, rows)
         arrays = rows.ids, rows.cursors, rows.stops, rows.states
-        arguments = self._path.number, self._packed, arrays, sampling, log_probabilities, logits
+        arguments = self._path.number, self._packed, arrays, drawing, log_probabilities, logits
         in_parallel(native.run, *arguments, count=count, grain=_ROWS_A_THREAD)
+
+    def _checked_sampling(self, sampling: Sampling, rows: Rows) -> tuple[object, ...]:
+        rules, seeds, copied = sampling
+        checked("seeds", seeds, np.uint64, len(rows.cursors))
+        if not 0 <= rules.first_character_id < self.vocabulary_size:
+            raise ValueError("The first character's id must lie within the vocabulary.")
+        if (
+            rules.memory < max(1, copied.tile if copied else 0)
+            or (rows.cursors < rules.memory - 1).any()
+        ):
+            raise ValueError("The rules must not look back past the first id.")
+        if copied is None:
+            return rules, seeds, (None, 0, 0, 0)
+        bits = checked("the filter", copied.bits, np.uint8, max(1, len(copied.bits)))
+        return rules, seeds, (bits, len(bits), copied.probes, copied.tile)
 
 
 def _padded(array: Floats, *shape: int) -> Floats:

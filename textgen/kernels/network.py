@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from textgen.bloom import Filter
 from textgen.weights import Floats, Ids
 
 
@@ -24,11 +25,21 @@ class Rows:
     states: Floats  # (rows, state size)
 
 
-class Sampling(NamedTuple):
+class Rules(NamedTuple):
     temperature: float
+    top_k: int
+    top_p: float
+    min_p: float
+    repeat_penalty: float
     first_character_id: int  # lower ids are never drawn ...
     may_end: bool  # ... except the end, if this is set and the item is not empty
+    memory: int  # how many ids, up to a row's cursor, the rules may look at
+
+
+class Sampling(NamedTuple):
+    rules: Rules
     seeds: NDArray[np.uint64]  # (rows,), advanced by each draw
+    filter: Filter | None = None  # none of its tiles is completed
 
 
 class Network(ABC):
@@ -47,7 +58,7 @@ class Network(ABC):
         return log_probabilities
 
     def write(self, rows: Rows, sampling: Sampling) -> None:
-        """Draw the ids after each cursor. A row that draws the end stops on it."""
+        """Draw the ids after each cursor. A row stops on one that is no character."""
         self._run(rows, sampling, None, None)
 
     def step(self, ids: Ids, states: Floats) -> tuple[Floats, Floats]:

@@ -1,11 +1,9 @@
 """The network in plain NumPy: the C's stand-in without a compiler, and its yardstick in tests."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from textgen.kernels.drawing import draw
 from textgen.kernels.network import Network, Rows, Sampling, quantize
-from textgen.randomness import SEED_STEP, scramble
-from textgen.vocabulary import END_ID, UNKNOWN_ID
 from textgen.weights import Floats, Ids, Shape, Weights, gru_weights
 
 
@@ -51,8 +49,9 @@ class ReferenceNetwork(Network):
             if log_probabilities is not None:
                 log_probabilities[at] = log_softmax(result)[np.arange(len(at)), rows.ids[at]]
             if sampling is not None:
-                rows.ids[at] = _draw(result, sampling, active, previous)
-                going_on &= rows.ids[at] != END_ID
+                texts = rows.ids[at[:, None] + np.arange(-sampling.rules.memory, 0)]
+                rows.ids[at] = draw(result, texts, sampling, active)
+                going_on &= rows.ids[at] >= sampling.rules.first_character_id
             active = active[going_on]
 
 
@@ -72,18 +71,3 @@ class _Projection:
 def log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-
-
-def _draw(logits: Floats, sampling: Sampling, active: NDArray[np.intp], previous: Ids) -> Ids:
-    just_started = (previous != UNKNOWN_ID) & (previous < sampling.first_character_id)
-    end = np.where(sampling.may_end & ~just_started, logits[:, END_ID], -np.inf)
-    logits[:, : sampling.first_character_id] = -np.inf
-    logits[:, END_ID] = end
-    if sampling.temperature == 0:
-        return logits.argmax(axis=1)
-    shifted = (logits - logits.max(axis=1, keepdims=True)).astype(np.float64)
-    with np.errstate(over="ignore"):
-        totals = np.exp(shifted / sampling.temperature).cumsum(axis=1)
-    sampling.seeds[active] += SEED_STEP
-    uniform = (scramble(sampling.seeds[active]) >> 11) * 2.0**-53
-    return (totals <= uniform[:, None] * totals[:, -1:]).sum(axis=1)

@@ -7,9 +7,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from textgen.checkpoint import writing
 from textgen.checkpoint.manifest import Manifest
 from textgen.checkpoint.reading import all_finite
+from textgen.corpus.copying import corpus_filter
 from textgen.errors import TextgenError, notify
 from textgen.generation.model import TextModel
 from textgen.training.assembly import assemble
@@ -60,7 +63,7 @@ class Run:
 
         rows = -(-min(len(corpus.held_out), 64) // devices.replicas) * devices.replicas
         self._held_out = held_out_dataset(corpus, rows) if rows else None
-        self.feed = Feed(corpus, plan)
+        self.feed, self._filter = Feed(corpus, plan), corpus_filter(corpus)
         self.net = assemble(job, plan, devices, rows)
         if job.resumed:
             restore(self, job.resumed.progress, job.resumed.arrays)
@@ -136,9 +139,14 @@ class Run:
             val_nats_per_char=progress.best_val_loss if val_loss is None else val_loss,
             run=record.to_json(),
         )
-        self.model = TextModel(self.saved, snapshot.weights)
+        self.model = TextModel(self.saved, snapshot.weights, self._filter)
         if self.devices.is_chief:
-            writing.save(self.folder, self.saved, weights=snapshot.weights, state=snapshot.arrays)
+            files = {"weights": snapshot.weights, "state": snapshot.arrays}
+            if "filter" not in self.saved.files:
+                files["filter"] = {
+                    name: np.asarray(x) for name, x in self._filter._asdict().items()
+                }
+            self.saved = writing.save(self.folder, self.saved, **files)
 
     def weights(self) -> Weights:
         return self.average or self.latest_weights()

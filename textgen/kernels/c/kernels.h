@@ -60,11 +60,24 @@ typedef struct {
     float *states; /* (rows, layers * units) */
 } Rows;
 
+/* These three are as in network.py and bloom.py. */
 typedef struct {
     float temperature;
-    int first_character; /* lower ids are never drawn ... */
-    int may_end;         /* ... except END_ID, if this is set */
-    uint64_t *seeds;     /* one a row, advanced by each draw */
+    int top_k;
+    float top_p, min_p, repeat_penalty;
+    int first_character, may_end;
+    count memory;
+} Rules;
+
+typedef struct {
+    const uint8_t *bits;
+    count bytes, probes, tile; /* with a tile of 0, there is no filter */
+} Filter;
+
+typedef struct {
+    Rules rules;
+    uint64_t *seeds;
+    Filter filter;
 } Sampling;
 
 typedef struct {

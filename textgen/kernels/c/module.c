@@ -8,7 +8,7 @@
 extern const Kernels portable_kernels, avx2_kernels, avx512vnni_kernels, avx512bf16_kernels;
 
 static const Kernels *const PATHS[] = {
-    /* fastest first */
+/* fastest first */
 #ifdef __x86_64__
     &avx512bf16_kernels,
     &avx512vnni_kernels,
@@ -106,9 +106,13 @@ static PyObject *run(PyObject *module, PyObject *args) {
                           ARRAY(rows.states), &rules, ARRAY(log_probabilities), ARRAY(logits),
                           &first, &last))
         return NULL;
+    Rules *r = &sampling.rules;
+    Filter *f = &sampling.filter;
     if (rules != Py_None &&
-        !PyArg_ParseTuple(rules, "fipO&", &sampling.temperature, &sampling.first_character,
-                          &sampling.may_end, ARRAY(sampling.seeds)))
+        !PyArg_ParseTuple(rules, "(fifffipn)O&(O&nnn)", &r->temperature, &r->top_k, &r->top_p,
+                          &r->min_p, &r->repeat_penalty, &r->first_character, &r->may_end,
+                          &r->memory, ARRAY(sampling.seeds), ARRAY(f->bits), &f->bytes, &f->probes,
+                          &f->tile))
         return NULL;
 
     Projection projections[2 * network.layers];

@@ -82,9 +82,9 @@ static void step(Group *group, Rows rows) {
     group->backwards = !group->backwards;
 }
 
-/* Takes rows [first, last) to their stops. With `sampling`, each next id is drawn, and END_ID stops
- * a row early. Otherwise the ids are given, and `log_probabilities` gets theirs. `logits`, if it is
- * given, gets each row's last. */
+/* Takes rows [first, last) to their stops. With `sampling`, each next id is drawn, and one that is
+ * no character stops a row early. Otherwise the ids are given, and `log_probabilities` gets theirs.
+ * `logits`, if it is given, gets each row's last. */
 static bool run(Network network, Rows rows, const Sampling *sampling, float *log_probabilities,
                 float *logits, count first, count last) {
     count size = network.vocabulary, most = least(GROUP, last - first);
@@ -107,9 +107,10 @@ static bool run(Network network, Rows rows, const Sampling *sampling, float *log
             count row = group.rows[slot], at = ++rows.cursors[row];
             float *result = group.result + slot * group.width;
             if (logits) memcpy(logits + row * size, result, size * sizeof(float));
-            if (sampling) rows.ids[at] = draw(result, size, sampling, row, rows.ids[at - 1]);
+            if (sampling)
+                rows.ids[at] = draw(result, group.input, size, sampling, row, rows.ids + at);
             else log_probabilities[at] = log_probability(result, size, rows.ids[at]);
-            bool ended = sampling && rows.ids[at] == END_ID;
+            bool ended = sampling && rows.ids[at] < sampling->rules.first_character;
             if (at < rows.stops[row] && !ended) group.rows[going_on++] = row;
         }
         group.active = going_on;
