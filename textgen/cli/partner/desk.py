@@ -134,7 +134,7 @@ class Desk(ABC):
             raise TextgenError(
                 f"Cannot write {name}: {getattr(error, 'strerror', error)}."
             ) from None
-        screen.show(f"Saved in {name}.", screen.FAINT)
+        screen.tell(f"Saved in {name}.")
 
     @command("/save! FILE", "")
     def save_over(self, typed: str) -> None:
@@ -142,12 +142,11 @@ class Desk(ABC):
 
     @command("/help", "this list")
     def help(self, typed: str) -> None:
-        screen.show(self.greeting)
+        screen.tell(self.greeting, screen.PLAIN)
         for details in map(vars, commands_of(self).values()):
             if details["help"]:
-                screen.show(f"{details['usage']:<19}", screen.MODEL, end="")
-                screen.show(details["help"])
-        screen.show("Alt-Enter starts a new line, and // a text that begins with /.", screen.FAINT)
+                screen.show_usage(details["usage"], details["help"])
+        screen.tell("Alt-Enter starts a new line, and // a text that begins with /.")
 
     @command("/quit", "leave, as Ctrl-D does")
     def quit(self, typed: str) -> None:

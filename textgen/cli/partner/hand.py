@@ -44,7 +44,7 @@ class Hand(Desk):
         dealt, table = self._dealt(), self._tables[-1]
         chosen = dealt if typed.strip() == "all" else [dealt[n] for n in numbers(typed, len(dealt))]
         self._tables.append(table._replace(kept=tuple(dict.fromkeys([*table.kept, *chosen]))))
-        screen.show(f"{len(self._tables[-1].kept):,} kept. /save FILE writes them.", screen.FAINT)
+        screen.tell(f"{len(self._tables[-1].kept):,} kept. /save FILE writes them.")
 
     @command("/show", "the favourites")
     def show(self, typed: str) -> None:
@@ -62,7 +62,7 @@ class Hand(Desk):
         start, dealt, kept = self._tables[-1]
         for number, item in enumerate(dealt, start=1):
             self._show_item(number, item, start)
-        screen.show(f"{len(kept):,} kept.", screen.FAINT)
+        screen.tell(f"{len(kept):,} kept.")
 
     @command("/surprise [TEXT]", "colour the items by how surprising they were")
     def surprise(self, typed: str) -> None:
@@ -73,7 +73,7 @@ class Hand(Desk):
     @command("/reset", "forget the favourites")
     def reset(self, typed: str) -> None:
         self._tables.append(Table())
-        screen.show("None kept. /undo brings them back.", screen.FAINT)
+        screen.tell("None kept. /undo brings them back.")
 
     def _dealt(self) -> tuple[str, ...]:
         if not self._tables[-1].dealt:

@@ -27,7 +27,7 @@ def _on_a_terminal(desk: Desk) -> None:
     from textgen.cli.partner.editor import line_editor  # slow to import
 
     if not terminal.quiet:
-        screen.show(f"{desk.greeting}\n/help lists the commands, and Ctrl-D leaves.", screen.FAINT)
+        screen.tell(f"{desk.greeting} /help lists the commands, and Ctrl-D leaves.")
     editor, refused = line_editor(desk), ""
     while True:
         line, refused = refused, ""
@@ -39,7 +39,7 @@ def _on_a_terminal(desk: Desk) -> None:
         except KeyboardInterrupt:
             pass
         except TextgenError as error:
-            screen.show(str(error), screen.HINT)
+            screen.tell(str(error), screen.HINT)
             if not line.startswith("/"):
                 refused = line  # a command stays in the history, an arrow key away
 

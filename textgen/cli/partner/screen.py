@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import sys
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 from itertools import groupby, islice
@@ -16,6 +17,7 @@ PLAIN, MODEL, FAINT, HINT = "", "36", "2", "33"
 # A character's style, by the chance that the model gave it.
 _SURPRISE = [(0.5, FAINT), (0.1, PLAIN), (0.01, "33"), (0, "1;31")]
 _BARS = 10
+_USAGE = 19  # columns
 
 
 def is_coloured() -> bool:
@@ -28,6 +30,24 @@ def show(text: str, style: str = PLAIN, end: str = "\n") -> None:
         print(f"\x1b[{style}m{printable(text)}\x1b[0m", end=end, flush=True)
     else:
         terminal.result(text, end)
+
+
+def tell(message: str, style: str = FAINT) -> None:
+    """The program's own words, wrapped to the window."""
+    show("\n".join(_wrapped(message, 0)), style)
+
+
+def show_usage(usage: str, help: str) -> None:
+    show(f"{usage:<{_USAGE}}", MODEL, end="")
+    if shutil.get_terminal_size().columns < 3 * _USAGE:
+        show("".join(f"\n  {line}" for line in _wrapped(help, 2)))
+    else:
+        show(f"\n{'':{_USAGE}}".join(_wrapped(help, _USAGE)))
+
+
+def _wrapped(text: str, indent: int) -> list[str]:
+    room = max(1, shutil.get_terminal_size().columns - indent)
+    return textwrap.wrap(text, room, break_long_words=False) if sys.stdout.isatty() else [text]
 
 
 def show_probabilities(chances: dict[str, float]) -> None:

@@ -111,7 +111,7 @@ class Story(Desk):
         self._cleared += [self._turns] if self._turns else []
         self._turns, self._offer = [], None
         self._label, self._session = self.settings.label, self.fresh_session()
-        screen.show("A new page. /undo brings the old one back.", screen.FAINT)
+        screen.tell("A new page. /undo brings the old one back.")
 
     def _write(self, typed: str) -> None:
         session, pieces = self._now().fork(), []
