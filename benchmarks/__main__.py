@@ -15,6 +15,7 @@ PARTS = [
     "sampling",
     "training",
     "steering",
+    "exports",
     "overhead",
     "size",
     "survival",

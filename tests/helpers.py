@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from textgen.corpus.options import Reading
 from textgen.corpus.reading import read_corpus
 from textgen.generation.model import TextModel
 from textgen.training.backend import tf
+from textgen.vocabulary import Vocabulary
 from textgen.weights import Shape
 
 ROOT = Path(__file__).parents[1]
@@ -58,6 +60,14 @@ def constant_model(vocabulary, logits, mode="prose"):
     return TextModel(Manifest(mode, vocabulary, shape), weights)
 
 
+def random_model(mode, characters, labels=(), layers=1, units=24):
+    vocabulary = Vocabulary(characters, labels)
+    shape = Shape(len(vocabulary), 8, units, layers)
+    weights = random_weights(shape)
+    weights["dense.kernel"] *= 4  # so that what it writes depends on what it has read
+    return TextModel(Manifest(mode, vocabulary, shape, (1,) * len(labels), 10), weights)
+
+
 def assert_close(actual, expected, tolerance):
     """Within `tolerance` of the largest expected value."""
     expected = np.asarray(expected)
@@ -72,6 +82,12 @@ def contents(folder):
 
 def logged(folder, key, with_key=None):
     return [entry[key] for entry in read_metrics(Path(folder)) if (with_key or key) in entry]
+
+
+def examples(page, language):
+    """The code blocks of a page of the docs."""
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 def traced_operations(function, *arguments):

@@ -8,7 +8,9 @@ from .helpers import ROOT
 
 # Each may import those before it.
 LAYERS = "errors wording weights randomness vocabulary bloom "
-LAYERS += "kernels checkpoint corpus generation training cli"
+LAYERS += "kernels checkpoint corpus generation training export cli"
+# TextModel.export hands the model on, when it is called.
+EXCEPTION = ("generation", "textgen.export.exporting")
 
 
 def test_imports_run_one_way():
@@ -19,7 +21,8 @@ def test_imports_run_one_way():
             continue
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("textgen."):
-                assert rank[node.module.split(".")[1]] <= rank[layer], f"{file}: {node.module}"
+                is_lower = rank[node.module.split(".")[1]] <= rank[layer]
+                assert is_lower or (layer, node.module) == EXCEPTION, f"{file}: {node.module}"
 
 
 def test_using_a_model_imports_nothing_heavy(prose_folder):

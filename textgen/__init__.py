@@ -16,6 +16,7 @@ from textgen.generation.session import Session
 from textgen.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
+    from textgen.export.graph.one_step import OneStep
     from textgen.training.model import MyModel
     from textgen.training.train import train
 
@@ -23,6 +24,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "MyModel",
+    "OneStep",
     "Score",
     "Session",
     "ShortfallError",
@@ -35,7 +37,11 @@ __all__ = [
 ]
 
 # Imported on first use, so that a program that only generates starts at once.
-_LAZY = {"train": "textgen.training.train", "MyModel": "textgen.training.model"}
+_LAZY = {
+    "train": "textgen.training.train",
+    "MyModel": "textgen.training.model",
+    "OneStep": "textgen.export.graph.one_step",
+}
 
 
 def __getattr__(name: str) -> Any:

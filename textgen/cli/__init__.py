@@ -10,6 +10,7 @@ import typer
 
 from textgen import __version__
 from textgen.cli import terminal
+from textgen.cli.export import export
 from textgen.cli.generate import generate
 from textgen.cli.info import info
 from textgen.cli.interact import interact
@@ -23,7 +24,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in train, generate, interact, score, info:
+for command in train, generate, interact, score, export, info:
     app.command()(command)
 
 

@@ -17,10 +17,7 @@ def generate(
         int | None,
         Option("--count", "-n", help="How many samples.", show_default="1; of lines, 10"),
     ] = None,
-    length: Annotated[
-        int | None,
-        Option(help="New characters in each; for an item, the most.", show_default="500 of prose"),
-    ] = None,
+    length: options.Length = None,
     temperature: options.Temperature = DEFAULT_TEMPERATURE,
     top_k: options.TopK = 0,
     top_p: options.TopP = 1,

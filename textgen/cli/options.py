@@ -50,6 +50,12 @@ Exclude = Annotated[
 ]
 Novel = Annotated[bool, _steering("Copy no item or long passage of the corpus.", "--novel")]
 Label = Annotated[str | None, _steering("The style to write in.", show_default="any")]
+Length = Annotated[
+    int | None,
+    typer.Option(
+        help="New characters in a sample; for an item, the most.", show_default="500 of prose"
+    ),
+]
 Seed = Annotated[int | None, typer.Option(help="Repeat the same text.")]
 PrecisionOption = Annotated[Precision, typer.Option(help="auto is int8 where that is faster.")]
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="The folder that `train` wrote.")]

@@ -13,6 +13,11 @@ from textgen.cli import terminal
 _SHOW_CURSOR = b"\x1b[?25h\n"
 
 
+def leave_on_sigterm() -> None:
+    """By an exception, so that whatever is half done is cleared away."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
 @contextmanager
 def signals_answered() -> Iterator[None]:
     listening, ringing = socket.socketpair()

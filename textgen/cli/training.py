@@ -2,15 +2,13 @@
 
 import math
 import shlex
-import signal
-import sys
 from typing import TYPE_CHECKING
 
 import typer
 
 from textgen.cli import terminal
 from textgen.cli.preview import describe_corpus
-from textgen.cli.signals import signals_answered
+from textgen.cli.signals import leave_on_sigterm, signals_answered
 from textgen.cli.terminal import say
 from textgen.training.job import prepared
 from textgen.training.options import Options
@@ -22,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def run_training(options: Options, json: bool) -> None:
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    leave_on_sigterm()
     with prepared(options) as job:
         say(describe_corpus(job.corpus))
         run = job.start()

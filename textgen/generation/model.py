@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Unpack, get_args
+from typing import Literal, Unpack, get_args
 
 from textgen.bloom import Filter
 from textgen.checkpoint.manifest import Manifest, Mode
@@ -14,7 +14,7 @@ from textgen.errors import OptionError, ShortfallError, check_range
 from textgen.generation.labels import opener_for
 from textgen.generation.scoring import Score, Scorer, total
 from textgen.generation.session import Session
-from textgen.generation.settings import Options, Precision, Settings
+from textgen.generation.settings import DEFAULT_TEMPERATURE, Options, Precision, Settings
 from textgen.generation.writer import Sample, Writer
 from textgen.kernels.compiled import CompiledNetwork
 from textgen.kernels.network import Network
@@ -23,13 +23,15 @@ from textgen.kernels.reference import ReferenceNetwork
 from textgen.vocabulary import Vocabulary
 from textgen.weights import Weights
 
+ExportFormat = Literal["savedmodel", "onnx", "litert", "html", "js"]
+
 
 def load(folder: str | os.PathLike[str]) -> "TextModel":
     """Open the folder that `train` wrote."""
     path = Path(folder).expanduser()
     manifest, weights = read_model(path)
     notify_if_not_built()
-    return TextModel(manifest, weights, read_filter(path, manifest))
+    return TextModel(manifest, weights, read_filter(path, manifest), path.resolve().name)
 
 
 class TextModel:
@@ -39,11 +41,16 @@ class TextModel:
     """
 
     def __init__(
-        self, manifest: Manifest, weights: Weights, corpus_filter: Filter | None = None
+        self,
+        manifest: Manifest,
+        weights: Weights,
+        corpus_filter: Filter | None = None,
+        name: str = "textgen",
     ) -> None:
         self._manifest = manifest
         self._weights = weights
         self._filter = corpus_filter
+        self._name = name
         self._networks: dict[bool, Network] = {}
 
     def __repr__(self) -> str:
@@ -102,6 +109,28 @@ class TextModel:
     def session(self, *, label: str | None = None, precision: Precision = "auto") -> Session:
         """A fresh state to feed text to and write on from."""
         return Session(self, self._network(precision), opener_for(self._manifest, label))
+
+    def export(
+        self,
+        out: str | os.PathLike[str],
+        format: ExportFormat | None = None,
+        *,
+        overwrite: bool = False,
+        length: int | None = None,
+        temperature: float = DEFAULT_TEMPERATURE,
+        top_k: int = 0,
+        top_p: float = 1.0,
+        min_p: float = 0.0,
+    ) -> Path:
+        """Write the model for another runtime, check it there, and return its path.
+
+        The format is by default the one that `out`'s suffix names, or else a SavedModel.
+        """
+        from textgen.export.exporting import export  # it builds on this module
+
+        path = Path(out).expanduser()
+        export(self, path, format, overwrite, Settings(length, temperature, top_k, top_p, min_p))
+        return path
 
     def _scorer(self, label: str | None, precision: Precision) -> Scorer:
         return Scorer(self._network(precision), self.vocabulary, opener_for(self._manifest, label))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
+from textgen.checkpoint.manifest import Manifest
 from textgen.errors import OptionError, check_range
 
 Precision = Literal["auto", "float32", "int8"]
@@ -67,6 +68,11 @@ class Settings:
                 raise OptionError(f"{name} must be a whole number, not {value}.")
         if not all(self.stops):
             raise OptionError("A stop text cannot be empty.")
+
+    def length_for(self, manifest: Manifest) -> int:
+        if self.length is not None:
+            return self.length
+        return DEFAULT_LENGTH if manifest.mode == "prose" else max(2 * manifest.longest_span, 100)
 
     @property
     def stops(self) -> Sequence[str]:

@@ -12,7 +12,7 @@ from textgen.generation import generator
 from textgen.generation.generator import Context, Pieces
 from textgen.generation.judging import Judge
 from textgen.generation.labels import draw_openers, opener_for
-from textgen.generation.settings import DEFAULT_LENGTH, Settings
+from textgen.generation.settings import Settings
 from textgen.generation.stopping import until_stopped
 from textgen.kernels.network import Network, Rules, Sampling
 from textgen.vocabulary import Vocabulary
@@ -52,8 +52,7 @@ class Writer:
         self._prompt_ids = encode_prompt(manifest.vocabulary, "" if context else prompt)
         self._contexts: dict[int, Context] = {}  # by opener
 
-        usual = max(2 * manifest.longest_span, 100) if self._writes_items else DEFAULT_LENGTH
-        self._length = usual if settings.length is None else settings.length
+        self._length = settings.length_for(manifest)
         if self._writes_items and not prompt:
             check_range("An item's length", self._length, 1, 10**12)
 

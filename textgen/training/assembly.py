@@ -31,6 +31,7 @@ def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> 
             seed=plan.seed,
             dtype=precision,
         )
+        net._mode = job.corpus.mode
         # Keras's default reduction would count padding as characters.
         loss = keras.losses.SparseCategoricalCrossentropy(
             from_logits=True, reduction="mean_with_sample_weight"
@@ -48,7 +49,7 @@ def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> 
     if job.base:
         manifest, weights = job.base
         weights = extended(weights, manifest.vocabulary, job.corpus.vocabulary, plan.seed)
-        net._assign_saved_weights(shape, weights)
+        net._assign_saved_weights(weights)
     return net
 
 

@@ -4,10 +4,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from textgen.errors import TextgenError
 
-__all__ = ["keras", "quietly", "tf"]
+__all__ = ["Tensor", "keras", "quietly", "tf"]
+
+Tensor = Any  # TensorFlow ships no types
 
 
 @contextmanager
@@ -35,7 +38,10 @@ try:
 
         tf.config.list_physical_devices()  # looking for GPUs is noisy too
 except ImportError as error:
-    raise TextgenError(f"Training needs TensorFlow, which cannot be imported: {error}.") from error
+    raise TextgenError(
+        f"This needs TensorFlow, which cannot be imported ({error}). "
+        "Install it: pip install tensorflow tensorflow-text"
+    ) from error
 
 if keras.backend.backend() != "tensorflow":
     raise TextgenError(

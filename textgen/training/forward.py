@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from textgen.kernels.memory import keep_freed_memory
 from textgen.kernels.paths import KernelPath
 from textgen.training import fused
-from textgen.training.backend import keras, tf
+from textgen.training.backend import Tensor, keras, tf
 from textgen.training.batches import Window
-from textgen.training.fused import Tensor
 from textgen.training.shortlist import Shortlist
 
 if TYPE_CHECKING:

@@ -6,9 +6,7 @@ from typing import Any
 
 from textgen.kernels import product, scan
 from textgen.kernels.paths import UNIT_MULTIPLE, KernelPath, chosen_path
-from textgen.training.backend import tf
-
-Tensor = Any
+from textgen.training.backend import Tensor, tf
 
 
 def training_path() -> KernelPath | None:

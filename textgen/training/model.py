@@ -4,12 +4,13 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
+from textgen.checkpoint.manifest import Mode
 from textgen.checkpoint.reading import read_model
 from textgen.kernels.paths import KernelPath
-from textgen.training.backend import keras, tf
+from textgen.training.backend import Tensor, keras, tf
 from textgen.training.batches import Window
 from textgen.training.forward import forward_by_call, fused_forward, keras_forward
-from textgen.training.fused import Tensor, training_path
+from textgen.training.fused import training_path
 from textgen.training.hooks import HookedModel
 from textgen.training.shortlist import Shortlist, shortlist
 from textgen.weights import Shape, Weights
@@ -39,6 +40,8 @@ class MyModel(HookedModel):
     ) -> None:
         super().__init__(**kwargs)
         self._seed = seed
+        self._shape = Shape(vocab_size, embedding_dim, rnn_units, layers)
+        self._mode: Mode | None = None  # known only where textgen trained the weights
         seeds = (None if seed is None else (seed * 64 + n) % (2**31 - 1) for n in range(64))
         policy = self.dtype_policy
 
@@ -77,10 +80,11 @@ class MyModel(HookedModel):
     @classmethod
     def from_checkpoint(cls, folder: str | os.PathLike[str]) -> Self:
         """The network of a model that `textgen.train` saved."""
-        manifest, weights = read_model(Path(folder))
+        manifest, weights = read_model(Path(folder).expanduser())
         shape = manifest.shape
         net = cls(shape.vocabulary_size, shape.embedding_dim, shape.units, layers=shape.layers)
-        net._assign_saved_weights(shape, weights)
+        net._assign_saved_weights(weights)
+        net._mode = manifest.mode
         return net
 
     def get_config(self) -> dict[str, Any]:
@@ -187,14 +191,14 @@ class MyModel(HookedModel):
             return {name: value[None] for name, value in logs.items()}  # Keras averages axis 0
         return logs
 
-    def _saved_weights(self, shape: Shape) -> dict[str, keras.Variable]:
+    def _saved_weights(self) -> dict[str, keras.Variable]:
         """Those that a model folder holds, by name; not any that a subclass adds."""
         layers = [self.embedding, *self.grus, self.dense]
         weights = [weight for layer in layers for weight in layer.weights]
-        return dict(zip(shape.arrays, weights, strict=True))
+        return dict(zip(self._shape.arrays, weights, strict=True))
 
-    def _assign_saved_weights(self, shape: Shape, weights: Weights) -> None:
-        variables = self._saved_weights(shape)
+    def _assign_saved_weights(self, weights: Weights) -> None:
+        variables = self._saved_weights()
         for name, array in weights.items():
             variables[name].assign(array)
 

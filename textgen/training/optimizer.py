@@ -8,8 +8,7 @@ from functools import partial
 from typing import Any
 
 from textgen.training import fused
-from textgen.training.backend import keras, tf
-from textgen.training.fused import Tensor
+from textgen.training.backend import Tensor, keras, tf
 
 _MUON_RATE = 10  # times the learning rate
 _MUON_MOMENTUM = 0.9

@@ -114,7 +114,7 @@ class Run:
             # `evaluate` shares its metrics with the epoch that it interrupts.
             borrowed = [*self.net.metrics_variables, *self.net.weights]
             values = [variable.numpy() for variable in borrowed]
-            self.net._assign_saved_weights(self.plan.shape, self.average)
+            self.net._assign_saved_weights(self.average)
             self.net.evaluate(self._held_out, callbacks=self._callbacks)
             for variable, value in zip(borrowed, values, strict=True):
                 variable.assign(value)
@@ -139,7 +139,7 @@ class Run:
             val_nats_per_char=progress.best_val_loss if val_loss is None else val_loss,
             run=record.to_json(),
         )
-        self.model = TextModel(self.saved, snapshot.weights, self._filter)
+        self.model = TextModel(self.saved, snapshot.weights, self._filter, self.folder.name)
         if self.devices.is_chief:
             files = {"weights": snapshot.weights, "state": snapshot.arrays}
             if "filter" not in self.saved.files:
@@ -152,7 +152,7 @@ class Run:
         return self.average or self.latest_weights()
 
     def latest_weights(self) -> Weights:
-        return {name: w.numpy() for name, w in self.net._saved_weights(self.plan.shape).items()}
+        return {name: w.numpy() for name, w in self.net._saved_weights().items()}
 
     def current_model(self) -> TextModel:
         return TextModel(self.saved, self.weights())

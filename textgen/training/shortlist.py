@@ -7,8 +7,7 @@ denominator is close. Validation and generation always score every id.
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from textgen.training.backend import tf
-from textgen.training.fused import Tensor
+from textgen.training.backend import Tensor, tf
 from textgen.training.planning import SHORTLIST_FROM
 
 if TYPE_CHECKING:

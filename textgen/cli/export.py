@@ -1,0 +1,42 @@
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from textgen.cli import options, terminal
+from textgen.generation.model import ExportFormat, load
+from textgen.generation.settings import DEFAULT_TEMPERATURE, Settings
+
+
+def export(
+    model: options.Model,
+    out: Annotated[Path, Argument(metavar="OUT", help="The folder or file to write.")],
+    format: Annotated[
+        ExportFormat | None,
+        Option(help="What to write.", show_default="by OUT's suffix, or else savedmodel"),
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier export.")] = False,
+    length: options.Length = None,
+    temperature: options.Temperature = DEFAULT_TEMPERATURE,
+    top_k: options.TopK = 0,
+    top_p: options.TopP = 1,
+    min_p: options.MinP = 0,
+    quiet: options.Quiet = False,
+) -> None:
+    """Export a model for TensorFlow, ONNX, LiteRT, a web page or JavaScript.
+
+    Example: textgen export checkpoints/book book.html
+    """
+    # Imported here to keep the other commands' start quick.
+    from textgen.cli.signals import leave_on_sigterm
+    from textgen.export import exporting
+
+    leave_on_sigterm()
+    settings = Settings(length, temperature, top_k, top_p, min_p)
+    done = exporting.export(load(model), out.expanduser(), format, overwrite, settings)
+    size = f"{done.size / 1e6:,.1f} MB" if done.size >= 1e6 else f"{done.size / 1e3:.0f} kB"
+    checked = ", and checked it against the model" if done.is_checked else ""
+    if not terminal.quiet:
+        terminal.result(f"Wrote {out} ({size}){checked}. To use it:\n")
+        terminal.result(textwrap.indent(done.usage, "    "))

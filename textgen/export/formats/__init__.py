@@ -1,0 +1,7 @@
+"""One module for each `--format`; `exporting.Format` says what they have. web/ is JavaScript."""
+
+FLOAT32_TOLERANCE, INT8_TOLERANCE = 1e-6, 0.005
+
+
+class MissingRuntime(Exception):
+    """The message says how to install it."""
