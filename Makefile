@@ -18,6 +18,7 @@ lint: install
 
 # make bench [ARGS="sampling startup --corpus FILE"]
 bench: install
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 install: .venv/installed

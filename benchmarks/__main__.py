@@ -13,7 +13,9 @@ from textgen.kernels.threads import thread_count
 PARTS = [
     "startup",
     "sampling",
+    "scoring",
     "training",
+    "load",
     "steering",
     "exports",
     "overhead",

@@ -1,6 +1,8 @@
 """Timing and reporting."""
 
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -8,12 +10,21 @@ import warnings
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
+from unittest import mock
 
 import textgen
 from textgen.corpus.files import open_files
 
 TEXTGEN = str(Path(sys.executable).with_name("textgen"))
 DATA = Path(__file__).parents[1] / "data"
+
+# A child's peak memory starts at its parent's, so a small parent does the measuring.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+unit = 1 if sys.platform == "darwin" else 1024
+print(unit * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def side_by_side(contenders, rounds):
@@ -36,9 +47,23 @@ def print_table(header, rows):
         print("| " + " | ".join(row) + " |", flush=True)
 
 
-def print_rates(rates, peer):
-    rows = [[name, f"{rate:,.0f}", f"{rate / rates[peer]:.1f}x"] for name, rate in rates.items()]
-    print_table(["", "characters a second", "ratio"], rows)
+def print_rates(title, rates, *peers):
+    rows = [
+        [name, f"{rate:,.0f}", *(f"{rate / rates[peer]:,.2f}x" for peer in peers)]
+        for name, rate in rates.items()
+    ]
+    print_table(
+        [title, "characters a second", *(f"against {peer.partition(':')[0]}" for peer in peers)],
+        rows,
+    )
+
+
+def peak_megabytes(command):
+    return int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / 1e6
+
+
+def forced(path):
+    return mock.patch.dict(os.environ, TEXTGEN_KERNELS=path)
 
 
 @contextmanager

@@ -35,5 +35,5 @@ def run(corpora):
             "SavedModel, `serving_default`": lambda: LENGTH / seconds(default, row["prompt"]),
             "the page, in Chromium": lambda: LENGTH / seconds(in_the_page),
         }
-        print_rates(side_by_side(contenders, rounds=5), peer="the tutorial's loop")
+        print_rates("", side_by_side(contenders, rounds=9), "the tutorial's loop")
         print(f"\nThe page is {html.stat().st_size / 1e6:.2f} MB.")

@@ -1,6 +1,5 @@
 """What a user would otherwise run: stock Keras, and the TensorFlow tutorial's sampling loop."""
 
-import statistics
 import time
 
 import numpy as np
@@ -10,11 +9,11 @@ from textgen.training.backend import keras, tf
 TUTORIAL_CHARACTERS = 1_003_854
 
 
-def stock_keras(vocabulary_size, embedding_dim, units):
+def stock_keras(vocabulary_size, embedding_dim, units, layers=1):
     return keras.Sequential(
         [
             keras.layers.Embedding(vocabulary_size, embedding_dim),
-            keras.layers.GRU(units, return_sequences=True),
+            *(keras.layers.GRU(units, return_sequences=True) for _ in range(layers)),
             keras.layers.Dense(vocabulary_size),
         ]
     )
@@ -32,7 +31,7 @@ def fit_timer(net, optimizer, ids, batch, length, steps):
             on_train_batch_end=lambda batch, logs: ends.append(time.perf_counter())
         )
         net.fit(data, callbacks=[clock], shuffle=False, verbose=0)
-        return batch * length / statistics.median(np.diff(ends))
+        return batch * length / np.diff(ends).mean()
 
     return measure
 

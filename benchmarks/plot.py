@@ -1,4 +1,4 @@
-"""Draws docs/quality.svg from the table in docs/quality.md. It needs the `plot` extra."""
+"""Draws docs/quality.svg from the table in docs/quality.md. It needs the `bench` extra."""
 
 import re
 from pathlib import Path

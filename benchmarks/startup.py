@@ -3,15 +3,7 @@
 import subprocess
 import sys
 
-from benchmarks.common import TEXTGEN, print_table, seconds, side_by_side, small_run
-
-# A child's peak memory starts at its parent's, so a small parent does the measuring.
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-unit = 1 if sys.platform == "darwin" else 1024
-print(unit * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+from benchmarks.common import TEXTGEN, peak_megabytes, print_table, seconds, side_by_side, small_run
 
 
 def run(corpora):
@@ -27,7 +19,7 @@ def run(corpora):
         times = side_by_side({name: timer(line) for name, line in commands.items()}, rounds=21)
         rows = []
         for name, command in commands.items():
-            peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / 1e6
+            peak = peak_megabytes(command)
             ratio = times[name] / times[peer]
             rows.append([f"`{name}`", f"{times[name]:.3f}", f"{ratio:.2f}x", f"{peak:.0f}"])
     print_table(["", "seconds", "ratio", "peak MB"], rows)

@@ -8,7 +8,7 @@ from textgen import MyModel
 from textgen.kernels.paths import SUPPORTED
 from textgen.training.backend import keras, tf
 from textgen.training.batches import Window
-from textgen.training.optimizer import orthogonalized
+from textgen.training.optimizer import whitener
 
 from .helpers import assert_close, traced_operations
 
@@ -110,5 +110,8 @@ def test_from_checkpoint_scores_as_the_loaded_model_does(prose_folder):
 
 def test_muon_evens_out_singular_values(with_and_without_c):
     matrix = np.random.default_rng(0).normal(size=(16, 48)) * np.geomspace(1, 10, 16)[:, None]
-    values = np.linalg.svd(orthogonalized(tf.constant(matrix, tf.float32)), compute_uv=False)
+    values = np.linalg.svd(
+        whitener(tf.constant(matrix, tf.float32)) @ (matrix / np.linalg.norm(matrix)),
+        compute_uv=False,
+    )
     assert 0.5 < values.min() < values.max() < 1.3

@@ -136,6 +136,7 @@ def test_the_verdict_says_what_would_help(cli, book):
     short = cli("train", book, "-o", "m", "--steps", 5).err
     assert re.search(r"worse than the [12]\.\d+ from counting", short)
     assert f"More time would help it:\n  textgen train {book} --out m --resume --time 1m" in short
-    memorised = cli("train", write("few.txt", "Ann\nBob\nCy"), "--steps", 300, "--dropout", 0).err
+    few = write("few.txt", "anna\nnaan\nnana")
+    memorised = cli("train", few, "--steps", 300, "--dropout", 0, "--seed", 1).err
     assert "More text would help" in memorised
     assert re.search(r"Of 200 items that it wrote, (9\d|100)% are in the corpus", memorised)

@@ -1,5 +1,7 @@
 """The training passes, held to Keras's own GRU."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,6 +13,7 @@ from textgen.kernels.paths import SUPPORTED
 from textgen.training.backend import tf
 from textgen.training.batches import Window
 from textgen.training.forward import forward_by_call, fused_forward, keras_forward
+from textgen.training.fused import cross_entropy
 from textgen.weights import Shape
 
 from .helpers import assert_close, random_weights
@@ -122,6 +125,22 @@ def test_products_match_numpy_in_any_shape_and_order(data, rows, depth, columns)
         for size in [(rows, depth), (depth, columns)]
     )
     np.testing.assert_array_equal(product.matmul(path, left, right), left @ right)
+
+
+@pytest.mark.parametrize("size", [1, 16, 67, 4000])
+def test_cross_entropy_matches_tensorflow(path, size):
+    random = np.random.default_rng(size)
+    logits = tf.constant(random.normal(0, 30, (3, 41, size)), tf.float32)
+    targets, results = random.integers(size, size=(3, 41)), []
+    for function in partial(cross_entropy, path), tf.nn.sparse_softmax_cross_entropy_with_logits:
+        with tf.GradientTape() as tape:
+            tape.watch(logits)
+            losses = function(targets, logits)
+            weighted = losses * np.arange(41)
+        results.append((losses, tape.gradient(weighted, logits)))
+    for pair in zip(*results, strict=True):
+        assert_close(*pair, 1e-5)
+    assert np.isnan(cross_entropy(path, targets, logits + np.inf)).all()
 
 
 @pytest.mark.parametrize(

@@ -66,11 +66,14 @@ def _scores(reader: "Reader", scorer: Scorer) -> Iterator[Score]:
 
 def _show_each(reader: "Reader", scorer: Scorer, with_ends: bool, json: bool) -> None:
     for texts, _ in reader.items():
-        for text, each in zip(texts, scorer.items(texts, with_ends), strict=True):
-            if json:
-                terminal.json_result(text=text, **_fields(each))
-            else:
-                terminal.result(f"{each.nats_per_char:.4f}\t{text}")
+        lines = [
+            terminal.as_json(text=text, **_fields(each))
+            if json
+            else f"{each.nats_per_char:.4f}\t{text}"
+            for text, each in zip(texts, scorer.items(texts, with_ends), strict=True)
+        ]
+        if lines:
+            terminal.result("\n".join(lines))
 
 
 def _fields(score: Score) -> dict[str, float]:

@@ -43,9 +43,13 @@ def result(text: str, end: str = "\n") -> None:
 
 
 def json_result(**fields: object) -> None:
+    result(as_json(**fields))
+
+
+def as_json(**fields: object) -> str:
     text = json.dumps(fields, ensure_ascii=False)
     # JSON escapes only some of the controls by itself.
-    result(CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+    return CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def table(rows: dict[str, str]) -> None:

@@ -13,9 +13,6 @@ from textgen.randomness import SEED_STEP, scramble
 from textgen.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
 from textgen.weights import Floats, Ids
 
-# The steps of one call into the kernels: few enough that Ctrl-C is answered soon.
-STEPS_A_CALL = 2048
-
 # How far back the repeat penalty looks.
 MEMORY = 8192
 
@@ -42,11 +39,11 @@ def fresh_context(network: Network, first_id: int) -> Context:
 def read(network: Network, context: Context, ids: Ids) -> tuple[Context, Floats]:
     """The context after `ids`, and how surprising each was, in nats."""
     text, state = np.concatenate([context.recent[-1:], ids]), context.state.copy()
-    nats = np.empty(len(ids), np.float32)
-    for start in range(0, len(ids), STEPS_A_CALL):
-        piece = text[start : start + STEPS_A_CALL + 1]
+    nats, steps = np.empty(len(ids), np.float32), network.steps_a_call(1)
+    for start in range(0, len(ids), steps):
+        piece = text[start : start + steps + 1]
         rows = Rows(piece, np.zeros(1, np.int64), np.array([len(piece) - 1], np.int64), state)
-        nats[start : start + STEPS_A_CALL] = -network.read(rows)[1:]
+        nats[start : start + steps] = -network.read(rows)[1:]
     return Context(np.concatenate([context.recent, ids[-MEMORY:]])[-MEMORY:], state), nats
 
 
@@ -70,7 +67,7 @@ def write(
     finishes = np.full(count, GOING_ON, np.int8)
     steps = 16  # the first piece comes at once, and later ones grow
     while length > 0 and (going_on := finishes == GOING_ON).any():
-        steps = min(steps, length)
+        steps = min(steps, length, network.steps_a_call(count))
         ids = np.full((count, memory + steps), UNKNOWN_ID, np.int32)
         ids[:, memory - recent.shape[1] : memory] = recent
         starts = np.arange(count, dtype=np.int64) * (memory + steps) + memory - 1
@@ -80,7 +77,7 @@ def write(
         finishes[going_on & (rows.ids[rows.cursors] == UNKNOWN_ID)] = STUCK
         yield Pieces(_decode_rows(vocabulary, ids[:, memory:]), finishes)
         recent, length = ids[:, steps:], length - steps
-        steps = min(2 * steps, max(16, STEPS_A_CALL // count))
+        steps = 2 * steps
 
 
 def _decode_rows(vocabulary: Vocabulary, ids: Ids) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textgen.errors import TextgenError
-from textgen.generation.generator import STEPS_A_CALL, fresh_context, read
+from textgen.generation.generator import fresh_context, read
 from textgen.kernels.network import Network, Rows
 from textgen.vocabulary import END_ID, UNKNOWN_ID, UNKNOWN_NATS, Vocabulary
 
@@ -80,7 +80,7 @@ class Scorer:
         rows = Rows(ids, starts.copy(), starts, self.network.fresh_states(len(texts)))
         nats = np.zeros(len(texts))
         while (rows.cursors < stops).any():
-            rows.stops = np.minimum(stops, rows.cursors + STEPS_A_CALL)
+            rows.stops = np.minimum(stops, rows.cursors + self.network.steps_a_call(len(texts)))
             nats -= np.add.reduceat(self.network.read(rows), starts, dtype=np.float64)
         unknown = np.add.reduceat(ids == UNKNOWN_ID, starts, dtype=np.int64)
         columns = nats + unknown * UNKNOWN_NATS, stops - starts, unknown

@@ -3,6 +3,7 @@
     paths.py      which instruction set runs
     product.py    matrix products for training
     scan.py       a GRU layer's forward and backward scan
+    loss.py       cross-entropy, for training
     network.py    what sampling and scoring ask of a trained network
     reference.py  that network in NumPy
     drawing.py    and its sampling rules

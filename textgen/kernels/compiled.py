@@ -15,8 +15,7 @@ class CompiledNetwork(Network):
     def __init__(self, shape: Shape, weights: Weights, int8: bool, path: KernelPath) -> None:
         self._path, self._int8 = path, int8
         self._units = shape.units + -shape.units % UNIT_MULTIPLE
-        self.state_size = shape.layers * self._units
-        self.vocabulary_size = shape.vocabulary_size
+        super().__init__(shape, shape.layers * self._units)
         for name, expected in shape.arrays.items():
             checked(name, weights[name], np.float32, *expected)
 

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgen.bloom import Filter
-from textgen.weights import Floats, Ids
+from textgen.weights import Floats, Ids, Shape
+
+_PRODUCTS_A_CALL = 40_000_000_000
 
 
 @dataclass
@@ -45,8 +47,13 @@ class Sampling(NamedTuple):
 class Network(ABC):
     """Holds only weights, so any number of threads may share it. Its methods update `rows`."""
 
-    state_size: int
-    vocabulary_size: int
+    def __init__(self, shape: Shape, state_size: int) -> None:
+        self.state_size, self.vocabulary_size = state_size, shape.vocabulary_size
+        self._parameters = shape.parameters
+
+    def steps_a_call(self, rows: int) -> int:
+        """Few enough that Ctrl-C is answered within a second. Few rows wait on memory."""
+        return min(2048, 1 + _PRODUCTS_A_CALL // (self._parameters * max(16, rows)))
 
     def fresh_states(self, rows: int) -> Floats:
         return np.zeros((rows, self.state_size), np.float32)

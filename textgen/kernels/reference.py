@@ -9,8 +9,7 @@ from textgen.weights import Floats, Ids, Shape, Weights, gru_weights
 
 class ReferenceNetwork(Network):
     def __init__(self, shape: Shape, weights: Weights, int8: bool) -> None:
-        self.state_size = shape.layers * shape.units
-        self.vocabulary_size = shape.vocabulary_size
+        super().__init__(shape, shape.layers * shape.units)
         layers = [gru_weights(weights, layer) for layer in range(shape.layers)]
         self._table = weights["embedding"] @ layers[0][0] + layers[0][2][0]
         self._inputs = [_Projection(kernel, bias[0], int8) for kernel, _, bias in layers[1:]]

@@ -21,7 +21,8 @@ Without TensorFlow:
 With it:
     backend.py       imports it quietly
     model.py         MyModel: the network, its train_step and its test_step
-    hooks.py         its base class, which adds to Keras's callbacks
+    hooks.py         what it adds to Keras's callbacks
+    tuning.py        what it trims from TensorFlow's work around the kernels
     forward.py       the forward pass that those two steps use
     shortlist.py     a cheaper softmax for large alphabets
     fused.py         the C kernels as TensorFlow operations

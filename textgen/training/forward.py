@@ -32,7 +32,7 @@ def fused_forward(
     x = _embed(net, characters, training)  # (entries, features)
     new_states = []
     for gru, state in zip(net.grus, tf.split(states, len(net.grus), axis=1), strict=True):
-        table = fused.project(path, x, gru.cell.kernel) + gru.cell.bias[0]
+        table = fused.project(path, x, gru.cell.kernel, gru.cell.bias[0])
         kernel = _recurrent_kernel(net, gru, training)
         dropout = net.dropout(tf.ones_like(state)[:, None], training=training)[:, 0]
         ids = tf.reshape(entries, [batch, length])
@@ -44,7 +44,7 @@ def fused_forward(
     kernel, bias = net.dense.kernel, net.dense.bias
     if scored is not None:
         kernel, bias = scored.columns_of(kernel), scored.columns_of(bias) + scored.log_weights
-    logits = fused.project(path, x, kernel) + bias
+    logits = fused.project(path, x, kernel, bias)
     return tf.reshape(logits, [batch, length, tf.shape(bias)[0]]), tf.concat(new_states, axis=1)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from textgen.kernels import product, scan
+from textgen.kernels import loss, product, scan
 from textgen.kernels.paths import UNIT_MULTIPLE, KernelPath, chosen_path
 from textgen.training.backend import Tensor, tf
 
@@ -26,20 +26,38 @@ def matmul(
     return _call(compute, [a, b], [shape])[0]
 
 
-def project(path: KernelPath, x: Tensor, kernel: Tensor) -> Tensor:
-    """`x @ kernel`, for two matrices."""
+def project(path: KernelPath, x: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+    """`x @ kernel + bias`, for two matrices."""
+
+    def forward(x: Any, kernel: Any, bias: Any) -> Any:
+        result = product.matmul(path, x, kernel)
+        result += bias
+        return result
+
+    def backward(x: Any, kernel: Any, d: Any) -> list[Any]:
+        return [product.matmul(path, d, kernel.T), product.matmul(path, x.T, d), d.sum(axis=0)]
 
     @tf.custom_gradient
-    def with_gradient(x: Tensor, kernel: Tensor) -> Any:
-        def backward(x: Any, kernel: Any, d: Any) -> list[Any]:
-            return [product.matmul(path, d, kernel.T), product.matmul(path, x.T, d)]
+    def with_gradient(x: Tensor, kernel: Tensor, bias: Tensor) -> Any:
+        (result,) = _call(forward, [x, kernel, bias], [(x.shape[0], kernel.shape[1])])
+        return result, lambda d: _call(
+            backward, [x, kernel, d], [x.shape, kernel.shape, bias.shape]
+        )
 
-        def gradient(d: Tensor) -> list[Tensor]:
-            return _call(backward, [x, kernel, d], [x.shape, kernel.shape])
+    return with_gradient(*map(tf.convert_to_tensor, (x, kernel, bias)))
 
-        return matmul(path, x, kernel), gradient
 
-    return with_gradient(x, tf.convert_to_tensor(kernel))
+def cross_entropy(path: KernelPath, targets: Tensor, logits: Tensor) -> Tensor:
+    """`tf.nn.sparse_softmax_cross_entropy_with_logits`."""
+    ids = tf.reshape(tf.cast(targets, tf.int32), [-1])
+
+    @tf.custom_gradient
+    def with_gradient(rows: Tensor) -> Any:
+        (losses,) = _call(partial(loss.forward, path), [rows, ids], [ids.shape])
+        return losses, lambda d: _call(partial(loss.backward, path), [rows, ids, d], [rows.shape])
+
+    losses = with_gradient(tf.reshape(logits, [-1, tf.shape(logits)[-1]]))
+    return tf.reshape(losses, tf.shape(targets))
 
 
 def gru_scan(

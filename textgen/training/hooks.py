@@ -24,7 +24,7 @@ _NAMES = {
 
 
 class HookedModel(keras.Model):
-    """The base of `MyModel`. docs/hooks.md describes the hooks."""
+    """docs/hooks.md describes the hooks."""
 
     _update_hooks: tuple[UpdateHook, ...] = ()
 
@@ -48,9 +48,9 @@ class HookedModel(keras.Model):
     def _update(self, loss: Tensor, scaled_gradients: list[Tensor]) -> Tensor:
         """Applies the whole batch's gradients, as the hooks leave them, and returns their norm."""
         replica = tf.distribute.get_replica_context()
-        scale = self.optimizer.scale_loss(tf.constant(1.0))
+        scale = self.optimizer.scale_loss(1.0)
         used = [n for n, gradient in enumerate(scaled_gradients) if gradient is not None]
-        gradients = [tf.convert_to_tensor(scaled_gradients[n]) / scale for n in used]
+        gradients = _times([tf.convert_to_tensor(scaled_gradients[n]) for n in used], 1 / scale)
         if replica.num_replicas_in_sync > 1:
             loss, *gradients = replica.all_reduce("SUM", [loss, *gradients])
             # The optimizer sums over the replicas too, so only the first hands it anything.
@@ -59,8 +59,11 @@ class HookedModel(keras.Model):
         if self._update_hooks:
             gradients = _call_update_hooks(self._update_hooks, loss, gradients)
         weights = [self.trainable_weights[n] for n in used]
-        self.optimizer.apply([gradient * scale for gradient in gradients], weights)
+        self._apply(_times(gradients, scale), weights)
         return norm
+
+    def _apply(self, gradients: list[Tensor], weights: list[keras.Variable]) -> None:
+        self.optimizer.apply(gradients, weights)
 
     def _maybe_symbolic_build(self, *arguments: Any, **options: Any) -> None:
         """The model is built already, and Keras's attempt fails with several workers."""
@@ -77,6 +80,11 @@ def with_hooks(net: keras.Model, callbacks: Any) -> list[keras.callbacks.Callbac
                     relays.append(keras.callbacks.Callback())
                     setattr(relays[-1], name, getattr(owner, own_name))
     return [*callbacks, *relays]
+
+
+def _times(gradients: list[Tensor], factor: Tensor | float) -> list[Tensor]:
+    is_one = isinstance(factor, float) and factor == 1
+    return gradients if is_one else [gradient * factor for gradient in gradients]
 
 
 def _find_update_hooks(net: keras.Model, callbacks: Any) -> tuple[UpdateHook, ...]:

@@ -11,13 +11,13 @@ from textgen.training.backend import Tensor, keras, tf
 from textgen.training.batches import Window
 from textgen.training.forward import forward_by_call, fused_forward, keras_forward
 from textgen.training.fused import training_path
-from textgen.training.hooks import HookedModel
 from textgen.training.shortlist import Shortlist, shortlist
+from textgen.training.tuning import TunedModel
 from textgen.weights import Shape, Weights
 
 
 @keras.saving.register_keras_serializable("textgen")
-class MyModel(HookedModel):
+class MyModel(TunedModel):
     """Gives logits for each next id. `compile` and `fit` it as any Keras model.
 
     `dropout` drops each GRU's outputs, the same ones through a row's whole window.

@@ -1,7 +1,8 @@
 """Muon for the recurrent kernels, and AdamW for the rest.
 
 Muon (Jordan et al., 2024) evens out the singular values of a matrix's momentum, so that each step
-moves the kernel as far along its faint directions as along its strong ones.
+moves the kernel as far along its faint directions as along its strong ones. Which directions are
+faint changes slowly, so the matrix that evens them out is kept for several steps.
 """
 
 from functools import partial
@@ -13,6 +14,8 @@ from textgen.training.backend import Tensor, keras, tf
 _MUON_RATE = 10  # times the learning rate
 _MUON_MOMENTUM = 0.9
 _MUON_DECAY = 0.04
+_WHITEN_EVERY, _WHITEN_ALWAYS_UNTIL = 12, 20  # steps
+_MOST_SQUARE = 0.75  # the mean squared singular value that a fresh whitener leaves
 _BETAS = 0.8, 0.99
 _ADAM_DECAY = 0.1
 
@@ -20,42 +23,73 @@ _ADAM_DECAY = 0.1
 class MuonAdamW(keras.optimizers.Optimizer):
     def build(self, variables: list[keras.Variable]) -> None:
         super().build(variables)
-        self._by_muon = [variable.name == "recurrent_kernel" for variable in variables]
         self._momenta = [self.add_variable_from_reference(v, "momentum") for v in variables]
-        self._squares = {
-            index: self.add_variable_from_reference(variable, "square")
-            for index, variable in enumerate(variables)
-            if not self._by_muon[index]
-        }
+        self._scalings = [
+            self.add_variable((v.shape[0],) * 2, aggregation="none", name="whitener")
+            if _takes_muon(v)
+            else self.add_variable_from_reference(v, "square")
+            for v in variables
+        ]
 
     def update_step(self, gradient: Tensor, variable: Any, learning_rate: Tensor) -> None:
-        index, gradient = self._get_variable_index(variable), tf.convert_to_tensor(gradient)
-        momentum = self._momenta[index]
-        if self._by_muon[index]:
-            velocity = _MUON_MOMENTUM * momentum + gradient
-            self.assign(momentum, velocity)
-            direction = orthogonalized(_MUON_MOMENTUM * velocity + gradient)
-            rate, decay = learning_rate * _MUON_RATE, _MUON_DECAY
-        else:
-            step = tf.cast(self.iterations + 1, tf.float32)
-            averages = []
-            for average, value, beta in zip(
-                (momentum, self._squares[index]), (gradient, gradient**2), _BETAS, strict=True
-            ):
-                updated = beta * average + (1 - beta) * value
-                self.assign(average, updated)
-                averages.append(updated / (1 - beta**step))
-            direction = averages[0] / (tf.sqrt(averages[1]) + 1e-8)
-            rate, decay = learning_rate, _ADAM_DECAY
-        self.assign(variable, variable * (1 - rate * decay) - rate * direction)
+        index = self._get_variable_index(variable)
+        rule = self._muon if _takes_muon(self._trainable_variables[index]) else self._adam
+        slots = self._momenta[index], self._scalings[index]
+        change, decay = rule(tf.convert_to_tensor(gradient), *slots, learning_rate)
+        self.assign(variable, variable * (1 - decay) - change)
+
+    def _muon(
+        self, gradient: Tensor, momentum: Any, kept: Any, rate: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        velocity = _MUON_MOMENTUM * momentum + gradient
+        ahead = _MUON_MOMENTUM * velocity + gradient
+        is_due = (self.iterations % _WHITEN_EVERY == 0) | (self.iterations < _WHITEN_ALWAYS_UNTIL)
+        old = tf.convert_to_tensor(kept)
+        latest = tf.cond(is_due, lambda: whitener(ahead), lambda: old)
+        self.assign(momentum, velocity)
+        self.assign(kept, latest)
+        direction = _matmul(latest, ahead)
+        # A stale whitener may magnify a direction that has since grown strong.
+        excess = tf.nn.l2_loss(direction) / (_MOST_SQUARE * ahead.shape[0])
+        scale = tf.math.rsqrt(2 * tf.maximum(tf.nn.l2_loss(ahead), excess) + 1e-30)
+        return rate * _MUON_RATE * scale * direction, rate * _MUON_RATE * _MUON_DECAY
+
+    def _adam(
+        self, gradient: Tensor, mean: Any, square: Any, rate: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        step, averages = tf.cast(self.iterations + 1, tf.float32), []
+        for average, value, beta in zip(
+            (mean, square), (gradient, gradient**2), _BETAS, strict=True
+        ):
+            updated = beta * average + (1 - beta) * value
+            self.assign(average, updated)
+            averages.append(updated / (1 - beta**step))
+        return rate * averages[0] / (tf.sqrt(averages[1]) + 1e-8), rate * _ADAM_DECAY
 
 
-def orthogonalized(x: Tensor) -> Tensor:
-    """Three Newton-Schulz steps push the singular values of a wide matrix towards 1."""
+def whitener(x: Tensor) -> Tensor:
+    """The square matrix that takes the singular values of a wide `x`, over its norm, towards 1.
+
+    These are three Newton-Schulz steps, taken on the small Gram matrix and not on `x` itself.
+    """
+
+    def newton_schulz(gram: Tensor) -> Tensor:
+        return 3.4445 * tf.eye(x.shape[0]) - 4.775 * gram + 2.0315 * _matmul(gram, gram)
+
+    gram = _matmul(x, x, transpose_b=True)
+    gram /= tf.linalg.trace(gram) + 1e-30
+    product = step = newton_schulz(gram)
+    for _ in range(2):
+        gram = _matmul(_matmul(step, gram), step)
+        step = newton_schulz(gram)
+        product = _matmul(step, product)
+    return product
+
+
+def _takes_muon(variable: keras.Variable) -> bool:
+    return variable.name == "recurrent_kernel"
+
+
+def _matmul(a: Tensor, b: Tensor, transpose_b: bool = False) -> Tensor:
     path = fused.training_path()
-    matmul = partial(fused.matmul, path) if path else tf.matmul
-    x *= tf.math.rsqrt(2 * tf.nn.l2_loss(x) + 1e-30)
-    for _ in range(3):
-        gram = matmul(x, x, transpose_b=True)
-        x = matmul(3.4445 * tf.eye(x.shape[0]) - 4.775 * gram + 2.0315 * matmul(gram, gram), x)
-    return x
+    return (partial(fused.matmul, path) if path else tf.matmul)(a, b, transpose_b=transpose_b)

@@ -119,7 +119,7 @@ def _batch(
 def _step_seconds(shape: Shape, positions: int, machine: Machine) -> float:
     recurrent = 18 * shape.units**2 * (2 * shape.layers - 1)
     output = 12 * shape.units * min(shape.vocabulary_size, SHORTLIST_FROM)
-    update = 42 * shape.units**3 * shape.layers + 2000 * shape.parameters
+    update = 9 * shape.units**3 * shape.layers + 2000 * shape.parameters
     operations = (recurrent + output) * positions / machine.replicas + update
     return machine.seconds_a_step + operations / machine.operations_a_second
 

@@ -12,7 +12,8 @@
 #include "scan.h"
 #include "draw.h"
 #include "run.h"
+#include "loss.h"
 
-#define KERNELS                                                                   \
-    {NAME, supported, LANES,        PER_WORD,      FAST_INT8,        INT8_OFFSET, \
-     pack, multiply,  scan_forward, scan_backward, gather_gradients, run}
+#define KERNELS                                                                                 \
+    {NAME,     supported,    LANES,         PER_WORD,         FAST_INT8,     INT8_OFFSET, pack, \
+     multiply, scan_forward, scan_backward, gather_gradients, cross_entropy, run}

@@ -33,7 +33,7 @@ static float exponentiate(float *weights, const float *logits, count size, float
     vec sum = {0};
     for (count i = 0; i < size; i += LANES) {
         vec x = (AT(logits + i) - top) / temperature;
-        sum += AT(weights + i) = where(x > -80.0f, vexp(x), splat(0));
+        sum += AT(weights + i) = where(x < -80.0f, splat(0), vexp(x));
     }
     return sum_of_lanes(sum);
 }

@@ -60,7 +60,7 @@ typedef struct {
     float *states; /* (rows, layers * units) */
 } Rows;
 
-/* These three are as in network.py and bloom.py. */
+/* These three are as in network.py and ../bloom.py. */
 typedef struct {
     float temperature;
     int top_k;
@@ -96,6 +96,8 @@ typedef struct {
                           void *d_gates, count first, count last);
     bool (*gather_gradients)(Scan scan, void *d_gates, word *panels, float *d_table, float *d_bias,
                              count first, count last);
+    bool (*cross_entropy)(Matrix logits, const int32_t *targets, float *losses, float *d_logits,
+                          count first, count last);
     bool (*run)(Network network, Rows rows, const Sampling *sampling, float *log_probabilities,
                 float *logits, count first, count last);
 } Kernels;

@@ -5,14 +5,15 @@
 
 #include "kernels.h"
 
-extern const Kernels portable_kernels, avx2_kernels, avx512vnni_kernels, avx512bf16_kernels;
+extern const Kernels portable_kernels, neon_kernels, avx2_kernels, avx512_kernels,
+    avx512vnni_kernels, avx512bf16_kernels;
 
 static const Kernels *const PATHS[] = {
 /* fastest first */
 #ifdef __x86_64__
-    &avx512bf16_kernels,
-    &avx512vnni_kernels,
-    &avx2_kernels,
+    &avx512bf16_kernels, &avx512vnni_kernels, &avx512_kernels, &avx2_kernels,
+#elif defined(__aarch64__)
+    &neon_kernels,
 #endif
     &portable_kernels,
 };
@@ -93,6 +94,16 @@ SCAN_FUNCTION(scan_forward)
 SCAN_FUNCTION(scan_backward)
 SCAN_FUNCTION(gather_gradients)
 
+static PyObject *cross_entropy(PyObject *module, PyObject *args) {
+    count path, first, last;
+    Matrix logits;
+    void *targets, *losses, *d_logits;
+    if (!PyArg_ParseTuple(args, "nO&O&O&O&nn", &path, matrix, &logits, ARRAY(targets),
+                          ARRAY(losses), ARRAY(d_logits), &first, &last))
+        return NULL;
+    RETURN_AFTER(cross_entropy(logits, targets, losses, d_logits, first, last));
+}
+
 static PyObject *run(PyObject *module, PyObject *args) {
     count path, first, last;
     PyObject *packed, *rules;
@@ -144,9 +155,9 @@ static PyObject *paths(PyObject *module, PyObject *unused) {
 
 #define METHOD(name) {#name, name, METH_VARARGS, NULL}
 static PyMethodDef METHODS[] = {
-    METHOD(paths),        METHOD(pack),          METHOD(multiply),
-    METHOD(scan_forward), METHOD(scan_backward), METHOD(gather_gradients),
-    METHOD(run),          {NULL, NULL, 0, NULL},
+    METHOD(paths),         METHOD(pack),          METHOD(multiply),
+    METHOD(scan_forward),  METHOD(scan_backward), METHOD(gather_gradients),
+    METHOD(cross_entropy), METHOD(run),           {NULL, NULL, 0, NULL},
 };
 
 static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "_native", .m_methods = METHODS};

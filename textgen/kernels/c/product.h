@@ -84,6 +84,11 @@ static __attribute__((noinline)) void add_operands(vec *sums, Left left, count r
     add_product(OPERANDS, sums, left, rows, panel, depth);
 }
 
+/* The next panel's column. Turning round at each step starts with the weights still cached. */
+INLINE count to_and_fro(count step, count done, count columns) {
+    return step % 2 ? columns - LANES - done : done;
+}
+
 INLINE count words_in(count depth) { return divide_up(depth, PER_WORD); }
 INLINE count panels_in(count columns) { return divide_up(columns, PANEL); }
 

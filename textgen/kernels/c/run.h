@@ -8,7 +8,7 @@ typedef struct {
     count row_step, width; /* between rows of `left`, and of `input` and `result` */
     word *left;
     float *input, *result;
-    bool backwards;
+    count steps;
 } Group;
 
 INLINE float *layer_state(const Group *group, Rows rows, count slot, count layer) {
@@ -38,8 +38,7 @@ static void project(const Group *group, Projection projection, float *out) {
     count depth = group->network.units / (int8 ? 4 : 1), third = projection.columns / 3;
     Left left = {group->left, group->row_step, 1};
     for (count i = 0; i < third; i += LANES) {
-        /* Turning round at each step starts with the weights that are still cached. */
-        count column = group->backwards ? third - LANES - i : i;
+        count column = to_and_fro(group->steps, i, third);
         const word *panel = projection.panels + 3 * column * depth;
         vec sums[GROUP * 3] __attribute__((aligned(64)));
         for (count slot = 0; slot < group->active; slot++)
@@ -79,7 +78,7 @@ static void step(Group *group, Rows rows) {
         load_states(group, rows, layer);
     }
     project(group, *next, group->result);
-    group->backwards = !group->backwards;
+    group->steps++;
 }
 
 /* Takes rows [first, last) to their stops. With `sampling`, each next id is drawn, and one that is

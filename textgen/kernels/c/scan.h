@@ -30,7 +30,8 @@ static bool scan_forward(Scan scan, const float *table, const word *kernel, cons
             if (scan.restarts[row * scan.length + step]) memset(state, 0, units * sizeof(float));
             convert_row(previous + (row - first) * row_step, state, units);
         }
-        for (count unit = 0; unit < units; unit += LANES) {
+        for (count done = 0; done < units; done += LANES) {
+            count unit = to_and_fro(step, done, units);
             for (count i = 0; i < 3 * rows; i++) sums[i] = AT(bias + i % 3 * units + unit);
             add_operands(sums, (Left){previous, row_step, 1}, rows, kernel + 3 * unit * depth,
                          depth);
@@ -88,7 +89,8 @@ static bool scan_backward(Scan scan, const word *kernel, const float *d_outputs,
                 for (count j = 0; j < 3; j++) store_operands(left + j * units, d[j]);
                 for (count j = 0; j < 4; j++) store_operands(saved + j * LANES, d[j]);
             }
-        for (count column = 0; column < third; column += LANES) {
+        for (count done = 0; done < third; done += LANES) {
+            count column = to_and_fro(step, done, third);
             memset(sums, 0, 3 * rows * sizeof(vec));
             add_operands(sums, (Left){d_recurrent, row_step, 1}, rows, kernel + 3 * column * depth,
                          depth);

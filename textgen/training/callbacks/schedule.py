@@ -17,14 +17,15 @@ class Schedule(RunCallback):
 
     def on_train_batch_begin(self, batch: int, logs: Logs) -> None:
         run, plan = self.run, self.run.plan
-        if run.rate != run.own_rate:
+        self._rate_used = run.rate
+        if self._rate_used != run.own_rate:
             run.own_rate = None  # another callback has taken the rate over
         if run.own_rate is not None:
             warm_up = min(_WARM_UP_STEPS, 1 + (plan.steps - plan.first_step) // 10)
             warm = min(1, (run.progress.steps - plan.first_step + 1) / warm_up)
             cool = _FLOOR + (1 - _FLOOR) * min(1, (1 - run.spent) / (1 - _DECAY_FROM))
             run.set_rate(plan.learning_rate * warm * cool)
-        self._rate_used = run.rate
+            self._rate_used = run.own_rate
 
     def on_train_batch_end(self, batch: int, logs: Logs) -> None:
         run, now = self.run, time.perf_counter() - self.run.seconds_off_the_clock
