@@ -54,6 +54,11 @@ def compared(name, **case):
     return [name, *(f"{x:,.0f}" for x in (keras, peer, rate)), *ratios]
 
 
+def has_bfloat16():
+    """Without it, PyTorch emulates bfloat16 many times more slowly than float32."""
+    return torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+
 def torch_timer(units, layers=1, batch=32, alphabet=65):
     """The better of float32 and bfloat16."""
     embedding, gru, dense = parts = torch.nn.ModuleList(
@@ -74,7 +79,8 @@ def torch_timer(units, layers=1, batch=32, alphabet=65):
         loss.backward()
         optimizer.step()
 
-    best = min(False, True, key=lambda choice: min(seconds(step, choice) for _ in range(3)))
+    choices = [False, True] if has_bfloat16() else [False]
+    best = min(choices, key=lambda choice: min(seconds(step, choice) for _ in range(3)))
     return lambda: batch * LENGTH / statistics.mean(seconds(step, best) for _ in range(4))
 
 
@@ -82,7 +88,7 @@ def matrix_peak():
     """Operations a second: the best of PyTorch's and textgen's own square products."""
     ones, path = np.ones((1536, 1536), np.float32), chosen_path()
     products = [partial(matmul, path, ones, ones)] if path else []
-    for kind in torch.float32, torch.bfloat16:
+    for kind in [torch.float32, torch.bfloat16] if has_bfloat16() else [torch.float32]:
         products.append(partial(torch.matmul, *[torch.from_numpy(ones).to(kind)] * 2))
     return 2 * len(ones) ** 3 / min(seconds(product) for product in products for _ in range(5))
 

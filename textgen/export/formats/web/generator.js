@@ -42,7 +42,8 @@ class Projection {
   apply(x) {
     const { weights: w, depth, bias, sums } = this;
     for (let j = 0, at = 0; j < sums.length; j += 8) {
-      let [a, b, c, d, e, f, g, h] = [0, 0, 0, 0, 0, 0, 0, 0];
+      // prettier-ignore
+      let a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0;
       for (let k = 0; k < depth; k++, at += 8) {
         const v = x[k];
         a += v * w[at];
