@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 import textgen
 from benchmarks.common import print_rates, scratch, seconds, side_by_side, small_run
 from benchmarks.peers import tutorial_sampler
-from textgen.training.backend import tf
+from textgen.backend import tf
 
 LENGTH = 5000
 

@@ -6,8 +6,8 @@ from unittest import mock
 
 import textgen
 from benchmarks.common import print_table, scratch
+from textgen.backend import keras
 from textgen.checkpoint.reading import read_manifest
-from textgen.training.backend import keras
 from textgen.training.callbacks.base import RunCallbacks
 
 HOOKS = [

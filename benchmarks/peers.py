@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from textgen.training.backend import keras, tf
+from textgen.backend import keras, tf
 
 TUTORIAL_CHARACTERS = 1_003_854
 

@@ -10,11 +10,11 @@ import numpy as np
 import textgen
 from benchmarks.common import TEXTGEN, print_table, scratch, seconds
 from benchmarks.peers import measure_e, tutorial_recipe
+from textgen.backend import keras
 from textgen.corpus.options import Reading
 from textgen.corpus.reading import read_corpus
 from textgen.kernels.paths import chosen_path
-from textgen.training.backend import keras
-from textgen.training.baseline import kneser_ney
+from textgen.training.report.baseline import kneser_ney
 from textgen.vocabulary import END_ID, UNKNOWN_ID, UNKNOWN_NATS
 
 # What E is divided by, and the seeds at that budget. Any other corpus gets E/3.5, once.

@@ -13,8 +13,8 @@ from ai_edge_litert.interpreter import Interpreter
 from onnxruntime.quantization import quantize_dynamic
 
 from benchmarks.common import scratch
+from textgen.backend import quietly, tf
 from textgen.export.formats.litert import converter
-from textgen.training.backend import quietly, tf
 from textgen.weights import gru_weights
 
 ONNX_STEP = """

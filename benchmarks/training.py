@@ -11,7 +11,7 @@ from benchmarks.common import forced, print_rates, print_table, seconds, side_by
 from benchmarks.peers import fit_timer, stock_keras
 from textgen.kernels.paths import SUPPORTED, chosen_path
 from textgen.kernels.product import matmul
-from textgen.training.optimizer import MuonAdamW
+from textgen.training.network.optimizer import MuonAdamW
 
 LENGTH = 64
 CASES = {

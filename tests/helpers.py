@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from textgen.backend import tf
 from textgen.checkpoint.manifest import Manifest
 from textgen.checkpoint.metrics import read_metrics
 from textgen.corpus.options import Reading
 from textgen.corpus.reading import read_corpus
 from textgen.generation.model import TextModel
-from textgen.training.backend import tf
 from textgen.vocabulary import Vocabulary
 from textgen.weights import Shape
 

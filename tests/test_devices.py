@@ -9,9 +9,9 @@ import pytest
 
 import textgen
 from textgen import MyModel, TextgenError, TextgenWarning
+from textgen.backend import keras, tf
 from textgen.checkpoint.reading import read_manifest, read_model
 from textgen.training import devices
-from textgen.training.backend import keras, tf
 from textgen.training.cluster import find_cluster
 
 from .helpers import PROSE, ROOT, in_namespace, logged, traced_operations
@@ -46,7 +46,7 @@ def one_device(cli, book, monkeypatch):
 def test_two_logical_devices_match_one(one_device):
     program = """
 import signal, textgen
-from textgen.training.backend import keras, tf
+from textgen.backend import keras, tf
 cpu, = tf.config.list_physical_devices("CPU")
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 

@@ -23,7 +23,7 @@ needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js"
 def logits_of(model, format, ids):
     """The model's own, and its export's."""
     network = model._network("float32")
-    read = import_module(f"textgen.export.formats.{format}").reader(model.export("out", format))
+    read = import_module(f"textgen.export.formats.{format}").runner(model.export("out", format))
     return probe.stepping(network.step, network.state_size)(ids), read(ids)
 
 

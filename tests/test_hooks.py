@@ -12,8 +12,8 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 
 import textgen
 from textgen import MyModel
-from textgen.training.backend import keras, tf
-from textgen.training.card import fenced
+from textgen.backend import keras, tf
+from textgen.training.report.card import fenced
 
 from .helpers import PROSE, ROOT, logged, write
 

@@ -7,7 +7,7 @@ import sys
 from .helpers import ROOT
 
 # Each may import those before it.
-LAYERS = "errors wording weights randomness vocabulary bloom "
+LAYERS = "errors wording filenames text weights randomness vocabulary bloom backend "
 LAYERS += "kernels checkpoint corpus generation training export cli"
 # TextModel.export hands the model on, when it is called.
 EXCEPTION = ("generation", "textgen.export.exporting")

@@ -5,10 +5,10 @@ import pytest
 
 import textgen
 from textgen import MyModel
+from textgen.backend import keras, tf
 from textgen.kernels.paths import SUPPORTED
-from textgen.training.backend import keras, tf
 from textgen.training.batches import Window
-from textgen.training.optimizer import whitener
+from textgen.training.network.optimizer import whitener
 
 from .helpers import assert_close, traced_operations
 

@@ -12,14 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import textgen
+from textgen.backend import keras, tf
 from textgen.corpus.copying import copied_items, copied_text
-from textgen.training.backend import keras, tf
-from textgen.training.baseline import _discounts, kneser_ney
 from textgen.training.batches import Window
-from textgen.training.budget import Budget
-from textgen.training.overrides import Overrides
-from textgen.training.planning import Machine, make_plan
-from textgen.training.shortlist import shortlist
+from textgen.training.network.shortlist import shortlist
+from textgen.training.planning.budget import Budget
+from textgen.training.planning.overrides import Overrides
+from textgen.training.planning.rules import Machine, make_plan
+from textgen.training.report.baseline import _discounts, kneser_ney
 
 from .helpers import NAMES, PROSE, read, texts_of, write
 

@@ -9,9 +9,9 @@ import pytest
 
 import textgen
 from textgen import TextgenError, TextgenWarning
+from textgen.backend import keras
 from textgen.checkpoint.metrics import read_metrics
 from textgen.checkpoint.reading import read_arrays, read_manifest, read_model
-from textgen.training.backend import keras
 from textgen.training.base_model import extended
 
 from .helpers import NAMES, PROSE, contents, logged, write

@@ -12,8 +12,8 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 import textgen
 from textgen import MyModel, OneStep, Vocabulary
+from textgen.backend import keras, tf
 from textgen.checkpoint import writing
-from textgen.training.backend import keras, tf
 
 from .helpers import constant_model, random_model
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textgen import MyModel
+from textgen.backend import tf
 from textgen.kernels import product, scan
 from textgen.kernels.paths import SUPPORTED
-from textgen.training.backend import tf
 from textgen.training.batches import Window
-from textgen.training.forward import forward_by_call, fused_forward, keras_forward
-from textgen.training.fused import cross_entropy
+from textgen.training.network.forward import forward_by_call, fused_forward, keras_forward
+from textgen.training.network.fused import cross_entropy
 from textgen.weights import Shape
 
 from .helpers import assert_close, random_weights

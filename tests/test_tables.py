@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from textgen import TextgenError
-from textgen.corpus.text import trim
+from textgen.text import trim
 
 from .helpers import read, texts_of, write
 

@@ -6,7 +6,7 @@ import textgen
 from textgen import TextgenError, TextgenWarning
 from textgen.checkpoint.reading import read_manifest
 from textgen.generation.scoring import total
-from textgen.training.budget import parse_duration
+from textgen.training.planning.budget import parse_duration
 
 from .helpers import PROSE, read, texts_of, write
 

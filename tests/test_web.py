@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 import textgen
 from textgen import Vocabulary
 from textgen.bloom import Filter
-from textgen.corpus.text import item_keys
+from textgen.text import item_keys
 
 from .helpers import NAMES, constant_model, random_model
 

@@ -17,7 +17,7 @@ from textgen.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from textgen.export.graph.one_step import OneStep
-    from textgen.training.model import MyModel
+    from textgen.training.network.model import MyModel
     from textgen.training.train import train
 
 __version__ = "0.1.0"
@@ -39,7 +39,7 @@ __all__ = [
 # Imported on first use, so that a program that only generates starts at once.
 _LAZY = {
     "train": "textgen.training.train",
-    "MyModel": "textgen.training.model",
+    "MyModel": "textgen.training.network.model",
     "OneStep": "textgen.export.graph.one_step",
 }
 

@@ -33,7 +33,7 @@ class Manifest:
     steps: int = 0
     seconds: float = 0.0
     val_nats_per_char: float | None = None
-    run: dict[str, Any] = field(default_factory=dict)  # for --resume; see training/record.py
+    run: dict[str, Any] = field(default_factory=dict)  # for --resume; see training/state/record.py
     files: dict[str, str] = field(default_factory=dict)  # by role
 
     def to_json(self) -> bytes:

@@ -3,9 +3,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from textgen.cli import options, terminal
-from textgen.corpus.text import unescaped
 from textgen.generation.model import load
 from textgen.generation.settings import DEFAULT_TEMPERATURE, Settings
+from textgen.text import unescaped
 
 
 def generate(

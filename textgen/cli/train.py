@@ -75,14 +75,14 @@ def train(
     Example: textgen train book.txt --time 2m
     """
     # Imported here to keep the other commands' start quick.
+    from textgen.cli.narration import run_training
     from textgen.cli.preview import show_corpus
-    from textgen.cli.training import run_training
     from textgen.corpus.reading import read_corpus
-    from textgen.training.budget import Budget
-    from textgen.training.options import Options
-    from textgen.training.overrides import Overrides
+    from textgen.training.planning.budget import Budget
+    from textgen.training.planning.overrides import Overrides
+    from textgen.training.request import Request
 
-    options = Options(
+    request = Request(
         corpus,
         out,
         Budget.from_options(time, steps, epochs),
@@ -98,6 +98,6 @@ def train(
         tensorboard,
     )
     if dry_run:
-        show_corpus(read_corpus(corpus, options.reading, val), json)
+        show_corpus(read_corpus(corpus, request.reading, val), json)
     else:
-        run_training(options, json)
+        run_training(request, json)

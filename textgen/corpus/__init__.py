@@ -4,9 +4,8 @@
     sources.py    paths to streams of bytes: folders, stdin, gzip
     formats.py    tells text from PDFs, spreadsheets and other binary files
     encoding.py   bytes to characters
-    text.py       one form for the same text, however it was saved
     gutenberg.py  leaves out Project Gutenberg's header and licence
-    files.py      those five together: a file as clean text
+    files.py      those four together: a file as clean text
     tables.py     CSV, TSV and JSON Lines to rows
     columns.py    a table's header, and its column of text
     modes.py      whether a text is prose, a list or documents

@@ -8,8 +8,8 @@ from statistics import median
 
 from textgen.corpus.options import Reading
 from textgen.corpus.tables import JsonLines, Row, Table, sample_rows
-from textgen.corpus.text import from_system
 from textgen.errors import TextgenError
+from textgen.text import from_system
 from textgen.wording import listed, shortened
 
 _COLUMN_NAME = re.compile(

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from textgen.bloom import LONGEST_TILE, MOST_ENTRIES, Filter, Hashes, tile_hashes
 from textgen.corpus.corpus import Corpus, blocks
-from textgen.corpus.text import item_keys
+from textgen.text import item_keys
 
 
 def passage_length(corpus: Corpus) -> int:

@@ -15,8 +15,8 @@ from textgen.corpus.encoding import (
 )
 from textgen.corpus.formats import Format, binary_format, known_format
 from textgen.corpus.sources import PathLike, Source, find_sources
-from textgen.corpus.text import normalized, trimmed
 from textgen.errors import OptionError, TextgenError, notify
+from textgen.text import normalized, trimmed
 from textgen.wording import counted
 
 HEAD_LENGTH = 200_000

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from textgen.corpus.text import split
+from textgen.text import split
 
 _START = re.compile(
     r"^\W*\*\*\* ?START OF TH(E|IS) PROJECT GUTENBERG|^\*END\*? ?THE SMALL PRINT", re.I | re.M

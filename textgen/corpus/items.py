@@ -13,7 +13,8 @@ from textgen.corpus.columns import Layout, find_header, find_layout, is_named
 from textgen.corpus.files import TextFile
 from textgen.corpus.modes import are_short, mode_of_files
 from textgen.corpus.options import Reading
-from textgen.corpus.text import (
+from textgen.errors import TextgenError, notify
+from textgen.text import (
     MAX_ITEM_LENGTH,
     ItemTooLong,
     from_system,
@@ -22,7 +23,6 @@ from textgen.corpus.text import (
     trim,
     unescaped,
 )
-from textgen.errors import TextgenError, notify
 from textgen.wording import counted
 
 _FILES_JUDGED = 60

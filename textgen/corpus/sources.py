@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO
 
 from textgen.checkpoint.manifest import holds_model
-from textgen.corpus.text import from_system
 from textgen.errors import TextgenError
+from textgen.text import from_system
 
 PathLike = str | os.PathLike[str]
 

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from textgen.corpus.corpus import SPAN, Spans, StoredIds, blocks
 from textgen.corpus.items import Items
-from textgen.corpus.text import item_keys
 from textgen.errors import TextgenError
+from textgen.text import item_keys
 from textgen.vocabulary import END_ID, START_ID, Vocabulary, code_points
 from textgen.weights import Ids
 

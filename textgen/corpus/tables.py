@@ -11,8 +11,8 @@ from itertools import islice
 from typing import Any
 
 from textgen.corpus.files import TextFile
-from textgen.corpus.text import MAX_ITEM_LENGTH, normalize, split
 from textgen.errors import TextgenError
+from textgen.text import MAX_ITEM_LENGTH, normalize, split
 
 Row = list[str]
 

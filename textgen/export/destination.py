@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textgen.checkpoint.writing import explained
 from textgen.errors import TextgenError
-from textgen.export.source import DESCRIPTION_NAME, SIGNATURE
+from textgen.export.exported import DESCRIPTION_NAME, SIGNATURE
 
 EXTRA_ASSETS = "assets.extra"  # where a SavedModel keeps files that its graph does not read
 

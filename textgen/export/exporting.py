@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol, cast, get_args
 from textgen.errors import OptionError, TextgenError, check_range, notify
 from textgen.export import probe
 from textgen.export.destination import staged
+from textgen.export.exported import Exported
 from textgen.export.formats import MissingRuntime
-from textgen.export.source import Source
 from textgen.generation.model import ExportFormat, TextModel
 from textgen.generation.settings import Settings
 
@@ -23,14 +23,14 @@ _MOST_PARAMETERS = 250_000_000  # near the limits of protobuf, FlatBuffers and J
 _LONGEST = 2**31 - 1
 
 
-class Format(Protocol):
+class FormatModule(Protocol):
     """What each module in formats/ has."""
 
     TOLERANCE: float  # see probe.check
 
-    def write(self, source: Source, path: Path) -> None: ...
+    def write(self, exported: Exported, path: Path) -> None: ...
 
-    def reader(self, path: Path) -> probe.Reader:
+    def runner(self, path: Path) -> probe.Runner:
         """Runs the export in its own runtime, or raises MissingRuntime."""
 
     def usage(self, path: Path) -> str: ...
@@ -58,12 +58,12 @@ def export(
         )
 
     with staged(out, is_folder, overwrite) as path:
-        writer = cast(Format, import_module(f"textgen.export.formats.{name}"))
+        writer = cast(FormatModule, import_module(f"textgen.export.formats.{name}"))
         writer.write(
-            Source(model._name, model._manifest, model._weights, model._filter, settings), path
+            Exported(model._name, model._manifest, model._weights, model._filter, settings), path
         )
         try:
-            probe.check(model, writer.reader(path), writer.TOLERANCE)
+            probe.check(model, writer.runner(path), writer.TOLERANCE)
             is_checked = True
         except MissingRuntime as install:
             notify(f"The export is not checked, since its runtime is missing. {install}")

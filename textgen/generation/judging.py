@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from textgen.bloom import Filter
-from textgen.corpus.text import from_system, item_keys
 from textgen.errors import OptionError
 from textgen.generation.settings import Blocklist, Settings
+from textgen.text import from_system, item_keys
 
 _MATCH_SECONDS = 1.0
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff]")  # Thai to Chinese

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgen.checkpoint.manifest import Manifest
-from textgen.corpus.text import from_system
 from textgen.errors import TextgenError
 from textgen.randomness import scramble
+from textgen.text import from_system
 from textgen.vocabulary import FIRST_LABEL_ID, START_ID
 from textgen.wording import listed
 

@@ -9,7 +9,6 @@ from typing import Literal, Unpack, get_args
 from textgen.bloom import Filter
 from textgen.checkpoint.manifest import Manifest, Mode
 from textgen.checkpoint.reading import read_filter, read_model
-from textgen.corpus.text import lines_as_items, normalized, trimmed
 from textgen.errors import OptionError, ShortfallError, check_range
 from textgen.generation.labels import opener_for
 from textgen.generation.scoring import Score, Scorer, total
@@ -20,6 +19,7 @@ from textgen.kernels.compiled import CompiledNetwork
 from textgen.kernels.network import Network
 from textgen.kernels.paths import chosen_path, notify_if_not_built
 from textgen.kernels.reference import ReferenceNetwork
+from textgen.text import lines_as_items, normalized, trimmed
 from textgen.vocabulary import Vocabulary
 from textgen.weights import Weights
 

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from textgen.bloom import Filter
 from textgen.checkpoint.manifest import Manifest
-from textgen.corpus.text import from_system
 from textgen.errors import ShortfallError, TextgenError, check_range, notify
 from textgen.generation import generator
 from textgen.generation.generator import Context, Pieces
@@ -15,6 +14,7 @@ from textgen.generation.labels import draw_openers, opener_for
 from textgen.generation.settings import Settings
 from textgen.generation.stopping import until_stopped
 from textgen.kernels.network import Network, Rules, Sampling
+from textgen.text import from_system
 from textgen.vocabulary import Vocabulary
 from textgen.weights import Ids
 from textgen.wording import counted, listed

@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING, Any
 
+from textgen.backend import keras, tf
 from textgen.errors import OptionError, notify
-from textgen.training.backend import keras, tf
 from textgen.training.base_model import extended
 from textgen.training.devices import Devices
-from textgen.training.model import MyModel
-from textgen.training.optimizer import MuonAdamW
-from textgen.training.plan import Plan
+from textgen.training.network.model import MyModel
+from textgen.training.network.optimizer import MuonAdamW
+from textgen.training.planning.plan import Plan
 
 if TYPE_CHECKING:
     from textgen.training.job import Job
 
 
 def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> MyModel:
-    shape, model_class = plan.shape, job.options.model_class or MyModel
+    shape, model_class = plan.shape, job.request.model_class or MyModel
     if not (isinstance(model_class, type) and issubclass(model_class, MyModel)):
         raise OptionError(f"model_class must be a subclass of MyModel, not {model_class!r}.")
     precision = devices.precision(shape.units)
@@ -37,7 +37,7 @@ def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> 
             from_logits=True, reduction="mean_with_sample_weight"
         )
         # In half precision, this wraps the optimizer in one that scales the loss.
-        net.compile(_optimizer(job.options.optimizer, plan), loss)
+        net.compile(_optimizer(job.request.optimizer, plan), loss)
         net.optimizer.build(net.trainable_weights)
         net._carry_states(plan.batch_size // devices.replicas, validation_rows // devices.replicas)
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from textgen.backend import quietly, tf
 from textgen.errors import TextgenError, notify
-from textgen.training.backend import quietly, tf
 from textgen.training.cluster import find_cluster
-from textgen.training.fused import matmul, training_path
-from textgen.training.planning import Machine
+from textgen.training.network.fused import matmul, training_path
+from textgen.training.planning.rules import Machine
 from textgen.wording import counted
 
 _INSTALL = (

@@ -5,10 +5,10 @@ from itertools import count
 
 import numpy as np
 
+from textgen.backend import tf
 from textgen.corpus.corpus import Corpus
-from textgen.training.backend import tf
 from textgen.training.batches import Position, TrainingBatches, Window, held_out_batches
-from textgen.training.plan import Plan
+from textgen.training.planning.plan import Plan
 
 _MOST_LOGITS = 4_000_000
 

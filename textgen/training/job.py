@@ -18,11 +18,11 @@ from textgen.corpus.reading import read_corpus
 from textgen.errors import TextgenError
 from textgen.kernels.paths import chosen_path, notify_if_not_built
 from textgen.training.cluster import find_cluster
-from textgen.training.options import Options
-from textgen.training.overrides import Overrides
-from textgen.training.plan import Plan
-from textgen.training.planning import Machine, make_plan
-from textgen.training.resuming import SavedRun, refuse_changes
+from textgen.training.planning.overrides import Overrides
+from textgen.training.planning.plan import Plan
+from textgen.training.planning.rules import Machine, make_plan
+from textgen.training.request import Request
+from textgen.training.state.resuming import SavedRun, refuse_changes
 from textgen.weights import Weights
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Job:
-    options: Options
+    request: Request
     corpus: Corpus
     reading: Reading
     val: str | None
@@ -44,19 +44,19 @@ class Job:
     def tensorboard(self) -> bool:
         """A resumed run goes on logging as it did."""
         did = self.resumed and (self.folder / writing.TENSORBOARD_NAME).is_dir()
-        return self.options.tensorboard or bool(did and find_spec("tensorboard"))
+        return self.request.tensorboard or bool(did and find_spec("tensorboard"))
 
     def plan(self, machine: Machine) -> Plan:
-        options, given = self.options, self.options.given
+        request, given = self.request, self.request.given
         if self.resumed:
-            return self.resumed.plan(options.budget, given)
+            return self.resumed.plan(request.budget, given)
         if self.base:
             shape = self.base[0].shape
-            refuse_changes(given, asdict(shape), f"{options.base_model}", Overrides())
+            refuse_changes(given, asdict(shape), f"{request.base_model}", Overrides())
             given = replace(
                 given, units=shape.units, layers=shape.layers, embedding_dim=shape.embedding_dim
             )
-        return make_plan(self.corpus, options.budget, given, machine, bool(self.base))
+        return make_plan(self.corpus, request.budget, given, machine, bool(self.base))
 
     def start(self) -> "Run":
         notify_if_not_built()
@@ -64,7 +64,7 @@ class Job:
         from textgen.training.devices import choose_devices
         from textgen.training.run import Run
 
-        devices = choose_devices(self.options.device)
+        devices = choose_devices(self.request.device)
         return Run(self, self._agreed_plan(devices), devices)
 
     def _agreed_plan(self, devices: "Devices") -> Plan:
@@ -73,7 +73,7 @@ class Job:
             raise TextgenError(
                 f"The run's batch of {plan.batch_size} cannot be shared between {devices}."
             )
-        if self.options.given.seed is None and not self.resumed:  # each worker has drawn its own
+        if self.request.given.seed is None and not self.resumed:  # each worker has drawn its own
             plan = replace(plan, seed=int(devices.from_all(plan.seed)[0, 0]))
         steps = self.resumed.progress.steps if self.resumed else 0
         facts = {
@@ -88,33 +88,33 @@ class Job:
 
 
 @contextmanager
-def prepared(options: Options) -> Iterator[Job]:
+def prepared(request: Request) -> Iterator[Job]:
     """Reads the corpus, and holds the folder against other runs."""
     chosen_path()
     with ExitStack() as stack:
-        writes, may_hold_model = find_cluster().is_chief, options.overwrite or options.resume
+        writes, may_hold_model = find_cluster().is_chief, request.overwrite or request.resume
 
         def claim(folder: Path) -> None:
             if writes:
                 stack.enter_context(writing.claimed(folder, may_hold_model))
 
-        out = None if options.out is None else Path(options.out).expanduser()
-        base = None if options.resume else _read_base(options, out)
-        if out and options.resume:
+        out = None if request.out is None else Path(request.out).expanduser()
+        base = None if request.resume else _read_base(request, out)
+        if out and request.resume:
             read_manifest(out)  # a mistyped folder is not created
         if out:
             claim(out)
-        resumed = SavedRun.read(out) if out and options.resume else None
+        resumed = SavedRun.read(out) if out and request.resume else None
 
-        reading = resumed.reading(options.reading) if resumed else options.reading
-        val = options.val or (resumed.record.val if resumed else None)
+        reading = resumed.reading(request.reading) if resumed else request.reading
+        val = request.val or (resumed.record.val if resumed else None)
         earlier = resumed.manifest if resumed else base[0] if base else None
-        corpus = read_corpus(options.paths, reading, val, earlier.vocabulary if earlier else None)
+        corpus = read_corpus(request.paths, reading, val, earlier.vocabulary if earlier else None)
         if resumed:
             resumed.check_corpus(corpus)
         folder = out or writing.free_folder(corpus.name)
         job = Job(
-            options, corpus, reading, os.path.abspath(val) if val else None, folder, resumed, base
+            request, corpus, reading, os.path.abspath(val) if val else None, folder, resumed, base
         )
         job.plan(Machine())  # refuses now what could never be trained
         if not out:
@@ -122,10 +122,10 @@ def prepared(options: Options) -> Iterator[Job]:
         yield job
 
 
-def _read_base(options: Options, out: Path | None) -> tuple[Manifest, Weights] | None:
-    if options.base_model is None:
+def _read_base(request: Request, out: Path | None) -> tuple[Manifest, Weights] | None:
+    if request.base_model is None:
         return None
-    folder = Path(options.base_model).expanduser()
+    folder = Path(request.base_model).expanduser()
     if out and out.resolve() == folder.resolve():
         raise TextgenError("--base-model is never changed, so give --out another folder.")
     return read_model(folder)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from textgen.backend import keras
 from textgen.checkpoint import writing
 from textgen.checkpoint.manifest import Manifest
 from textgen.checkpoint.reading import all_finite
@@ -16,21 +17,20 @@ from textgen.corpus.copying import corpus_filter
 from textgen.errors import TextgenError, notify
 from textgen.generation.model import TextModel
 from textgen.training.assembly import assemble
-from textgen.training.backend import keras
 from textgen.training.callbacks.averaging import Averaging
 from textgen.training.callbacks.base import RunCallbacks
 from textgen.training.callbacks.checkpoints import Checkpoints, Divergence
 from textgen.training.callbacks.log import MetricsLog, TensorBoardLog
 from textgen.training.callbacks.schedule import Schedule, lower_rate
 from textgen.training.callbacks.validation import Validation
-from textgen.training.card import model_card
 from textgen.training.devices import Devices, failures_explained
 from textgen.training.feed import Feed, held_out_dataset
-from textgen.training.hooks import with_hooks
 from textgen.training.interruption import Interruption
-from textgen.training.plan import Plan
-from textgen.training.record import Progress, Record
-from textgen.training.snapshot import Snapshot, restore, take_snapshot
+from textgen.training.network.hooks import with_hooks
+from textgen.training.planning.plan import Plan
+from textgen.training.report.card import model_card
+from textgen.training.state.record import Progress, Record
+from textgen.training.state.snapshot import Snapshot, restore, take_snapshot
 from textgen.weights import Weights
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Run:
             restore(self, job.resumed.progress, job.resumed.arrays)
             self.saved = job.resumed.manifest
         # The rate that the plan last set; None if the user's optimizer or callback sets it.
-        self.own_rate: float | None = None if job.options.optimizer else self.rate
+        self.own_rate: float | None = None if job.request.optimizer else self.rate
 
     @property
     def spent(self) -> float:
@@ -122,7 +122,7 @@ class Run:
 
     def save(self, snapshot: Snapshot, val_loss: float | None = None) -> None:
         job, progress = self.job, snapshot.progress
-        given = job.resumed.record.given if job.resumed else job.options.given
+        given = job.resumed.record.given if job.resumed else job.request.given
         record = Record(
             self.plan,
             progress,
@@ -136,7 +136,7 @@ class Run:
             self.saved,
             steps=progress.steps,
             seconds=progress.seconds,
-            val_nats_per_char=progress.best_val_loss if val_loss is None else val_loss,
+            val_nats_per_char=progress.kept_val_loss if val_loss is None else val_loss,
             run=record.to_json(),
         )
         self.model = TextModel(self.saved, snapshot.weights, self._filter, self.folder.name)
@@ -209,7 +209,7 @@ class Run:
     def _finish(self, last: Snapshot) -> None:
         """After a signal, the latest weights may be the best. They are the ones to generate with,
         but the saved state does not know of them, so that a resume ends as it would have."""
-        best, loss = self.progress.best_val_loss, None
+        best, loss = self.progress.kept_val_loss, None
         if self.stopped_by and self._held_out is not None:
             self.save(last)  # first, as a SIGKILL may follow soon
             if (latest := self.validate()) < (math.inf if best is None else best):

@@ -8,10 +8,10 @@ from typing import Any
 from textgen.corpus.options import ModeOption, Reading
 from textgen.corpus.sources import PathLike
 from textgen.generation.model import TextModel
-from textgen.training.budget import Budget
 from textgen.training.job import prepared
-from textgen.training.options import Device, Options
-from textgen.training.overrides import Overrides
+from textgen.training.planning.budget import Budget
+from textgen.training.planning.overrides import Overrides
+from textgen.training.request import Device, Request
 
 
 def train(
@@ -55,7 +55,7 @@ def train(
     Keras optimizer, which keeps its own rate or schedule. Ctrl-C saves the run, and then raises
     KeyboardInterrupt.
     """
-    options = Options(
+    request = Request(
         [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus),
         out,
         Budget.from_options(time, steps, epochs),
@@ -72,7 +72,7 @@ def train(
         model_class,
         optimizer,
     )
-    with prepared(options) as job:
+    with prepared(request) as job:
         run = job.start()
         from textgen.training.callbacks.notebook import NotebookDisplay, in_notebook
 

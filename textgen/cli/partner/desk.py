@@ -10,11 +10,11 @@ from typing import Any
 
 from textgen.cli.partner import screen
 from textgen.cli.partner.commands import command, commands_of, unknown
-from textgen.corpus.text import unescaped
 from textgen.errors import OptionError, TextgenError, check_range
 from textgen.generation.model import TextModel
 from textgen.generation.session import Session
 from textgen.generation.settings import MAX_SEED, Settings
+from textgen.text import unescaped
 
 _SUGGESTION = 30  # characters
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from textgen.cli.partner import screen
 from textgen.cli.partner.commands import command, numbers
 from textgen.cli.partner.desk import Desk
-from textgen.corpus.text import from_system
 from textgen.errors import TextgenError
 from textgen.generation.model import TextModel
 from textgen.generation.session import Session
 from textgen.generation.settings import Settings
+from textgen.text import from_system
 
 _TURN, _OPTION, _REST_OF_A_WORD = 200, 80, 20  # characters
 _RECALLED = 300

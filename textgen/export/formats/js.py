@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgen.errors import TextgenError
+from textgen.export.exported import Exported
 from textgen.export.formats import INT8_TOLERANCE, MissingRuntime
-from textgen.export.probe import Reader
-from textgen.export.source import Source
+from textgen.export.probe import Runner
 from textgen.kernels.network import quantize
 from textgen.weights import Floats, Ids, gru_weights
 
@@ -29,13 +29,13 @@ console.log(JSON.stringify(IDS.map((row) => {
 })));"""
 
 
-def write(source: Source, path: Path) -> None:
-    path.write_bytes(module(source).encode())
+def write(exported: Exported, path: Path) -> None:
+    path.write_bytes(module(exported).encode())
 
 
-def module(source: Source) -> str:
-    weights, layers = source.weights, []
-    for layer in range(source.manifest.shape.layers):
+def module(exported: Exported) -> str:
+    weights, layers = exported.weights, []
+    for layer in range(exported.manifest.shape.layers):
         kernel, recurrent_kernel, bias = gru_weights(weights, layer)
         layers.append(
             {"input": _matrix(kernel, bias[0]), "recurrent": _matrix(recurrent_kernel, bias[1])}
@@ -45,11 +45,11 @@ def module(source: Source) -> str:
         "layers": layers,
         "output": _matrix(weights["dense.kernel"], weights["dense.bias"]),
         # JavaScript has no casefold.
-        "folded": [character.casefold() for character in source.manifest.vocabulary.characters],
+        "folded": [character.casefold() for character in exported.manifest.vocabulary.characters],
     }
-    if source.filter and source.manifest.mode != "prose":
-        data["filter"] = {"bits": _base64(source.filter.bits), "probes": source.filter.probes}
-    constants = f"export const info = {source.description};\nconst DATA = {json.dumps(data)};\n"
+    if exported.filter and exported.manifest.mode != "prose":
+        data["filter"] = {"bits": _base64(exported.filter.bits), "probes": exported.filter.probes}
+    constants = f"export const info = {exported.description};\nconst DATA = {json.dumps(data)};\n"
     # With no "<" in the data, no text can end a script element.
     return constants.replace("<", r"\u003c") + web_file("generator.js")
 
@@ -71,11 +71,11 @@ def _base64(array: NDArray[Any]) -> str:
     return base64.b64encode(array.tobytes()).decode()
 
 
-def reader(path: Path) -> Reader:
+def runner(path: Path) -> Runner:
     return in_node(path.read_text(encoding="utf-8"))
 
 
-def in_node(script: str) -> Reader:
+def in_node(script: str) -> Runner:
     if not (node := shutil.which("node")):
         raise MissingRuntime("The check needs Node.js; the export itself does not.")
     return partial(_run, node, script)

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
+from textgen.backend import Tensor, quietly, tf
+from textgen.export.exported import DESCRIPTION_NAME, Exported
 from textgen.export.formats import FLOAT32_TOLERANCE, MissingRuntime
 from textgen.export.graph.network import GraphNetwork
-from textgen.export.probe import Reader, stepping
-from textgen.export.source import DESCRIPTION_NAME, Source
-from textgen.training.backend import Tensor, quietly, tf
+from textgen.export.probe import Runner, stepping
 from textgen.weights import Shape, Weights
 
 TOLERANCE = FLOAT32_TOLERANCE
@@ -27,14 +27,14 @@ def converter(shape: Shape, weights: Weights, rows: int | None = None) -> Any:
     return tf.lite.TFLiteConverter.from_concrete_functions([traced], tf.Module())
 
 
-def write(source: Source, path: Path) -> None:
+def write(exported: Exported, path: Path) -> None:
     with quietly():
-        path.write_bytes(converter(source.manifest.shape, source.weights).convert())
+        path.write_bytes(converter(exported.manifest.shape, exported.weights).convert())
     with ZipFile(path, "a") as attached:
-        attached.writestr(ZipInfo(DESCRIPTION_NAME), source.description)
+        attached.writestr(ZipInfo(DESCRIPTION_NAME), exported.description)
 
 
-def reader(path: Path) -> Reader:
+def runner(path: Path) -> Runner:
     try:
         from ai_edge_litert.interpreter import Interpreter
     except ImportError:

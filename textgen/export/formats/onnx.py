@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from textgen.errors import TextgenError
+from textgen.export.exported import Exported
 from textgen.export.formats import FLOAT32_TOLERANCE, MissingRuntime
-from textgen.export.probe import Reader, stepping
-from textgen.export.source import Source
+from textgen.export.probe import Runner, stepping
 from textgen.weights import gru_weights
 
 TOLERANCE = FLOAT32_TOLERANCE
@@ -20,8 +20,8 @@ except ImportError:
     raise TextgenError("--format onnx needs the onnx extra: pip install onnx onnxruntime") from None
 
 
-def write(source: Source, path: Path) -> None:
-    shape, weights = source.manifest.shape, source.weights
+def write(exported: Exported, path: Path) -> None:
+    shape, weights = exported.manifest.shape, exported.weights
     constants: list[Any] = []
 
     def constant(array: Any) -> str:
@@ -65,11 +65,11 @@ def write(source: Source, path: Path) -> None:
     model = helper.make_model(
         graph, producer_name="textgen", opset_imports=[opset], ir_version=_IR_VERSION
     )
-    helper.set_model_props(model, {"textgen": source.description})
+    helper.set_model_props(model, {"textgen": exported.description})
     path.write_bytes(model.SerializeToString())
 
 
-def reader(path: Path) -> Reader:
+def runner(path: Path) -> Runner:
     try:
         from onnxruntime import InferenceSession
     except ImportError:

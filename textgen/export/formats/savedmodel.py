@@ -3,41 +3,41 @@
 from pathlib import Path
 from typing import Any
 
+from textgen.backend import Tensor, quietly, tf
 from textgen.errors import TextgenError
 from textgen.export.destination import EXTRA_ASSETS
+from textgen.export.exported import DESCRIPTION_NAME, Exported
 from textgen.export.formats import FLOAT32_TOLERANCE
 from textgen.export.graph.drawing import fresh_seeds
 from textgen.export.graph.network import GraphNetwork
 from textgen.export.graph.writer import GraphWriter
-from textgen.export.probe import Reader, stepping
-from textgen.export.source import DESCRIPTION_NAME, Source
-from textgen.training.backend import Tensor, quietly, tf
+from textgen.export.probe import Runner, stepping
 
 TOLERANCE = FLOAT32_TOLERANCE
 
 
-def write(source: Source, path: Path) -> None:
+def write(exported: Exported, path: Path) -> None:
     with quietly(), tf.device("CPU"):
         variables = {
             name: tf.Variable(array.T if "recurrent" in name else array, name=name)
-            for name, array in source.weights.items()
+            for name, array in exported.weights.items()
         }
-        network = GraphNetwork(source.manifest.shape, variables, transposed=True)
-        writer = GraphWriter(network, source.manifest, source.settings)
+        network = GraphNetwork(exported.manifest.shape, variables, transposed=True)
+        writer = GraphWriter(network, exported.manifest, exported.settings)
         try:
-            tf.saved_model.save(writer, str(path), _signatures(writer, network, source))
+            tf.saved_model.save(writer, str(path), _signatures(writer, network, exported))
         except tf.errors.OpError as error:
             raise TextgenError(
                 f"Cannot write the export: {error.message.splitlines()[0]}"
             ) from None
     (path / EXTRA_ASSETS).mkdir()
-    (path / EXTRA_ASSETS / DESCRIPTION_NAME).write_text(source.description, encoding="utf-8")
+    (path / EXTRA_ASSETS / DESCRIPTION_NAME).write_text(exported.description, encoding="utf-8")
 
 
-def _signatures(writer: GraphWriter, network: GraphNetwork, source: Source) -> dict[str, Any]:
+def _signatures(writer: GraphWriter, network: GraphNetwork, exported: Exported) -> dict[str, Any]:
     def serving_default(prompt: Tensor) -> dict[str, Tensor]:
-        rows, settings = tf.shape(prompt), source.settings
-        length = tf.fill(rows, settings.length_for(source.manifest))
+        rows, settings = tf.shape(prompt), exported.settings
+        length = tf.fill(rows, settings.length_for(exported.manifest))
         temperature = tf.fill(rows, float(settings.temperature))
         # Serving runs XLA on a CPU only behind a flag, so the default signature does without.
         text, _ = writer.generate(
@@ -61,7 +61,7 @@ def _signatures(writer: GraphWriter, network: GraphNetwork, source: Source) -> d
         return {"logits": logits, "states": states}
 
     def metadata() -> dict[str, Tensor]:
-        return {"json": tf.constant(source.description)}
+        return {"json": tf.constant(exported.description)}
 
     texts, integers, floats = (
         tf.TensorSpec([None], kind) for kind in (tf.string, tf.int32, tf.float32)
@@ -79,7 +79,7 @@ def _signatures(writer: GraphWriter, network: GraphNetwork, source: Source) -> d
     }
 
 
-def reader(path: Path) -> Reader:
+def runner(path: Path) -> Runner:
     with quietly(), tf.device("CPU"):
         loaded = tf.saved_model.load(str(path))
 

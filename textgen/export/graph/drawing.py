@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from textgen.backend import Tensor, tf
 from textgen.generation.settings import Settings
-from textgen.training.backend import Tensor, tf
 
 
 def fresh_seeds(shape: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from textgen.training.backend import Tensor, tf
+from textgen.backend import Tensor, tf
 from textgen.weights import Shape, gru_weights
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from textgen.backend import Tensor, tf
 from textgen.checkpoint.manifest import Manifest
 from textgen.errors import OptionError
 from textgen.export.graph.network import GraphNetwork
 from textgen.export.graph.writer import GraphWriter
 from textgen.generation.settings import DEFAULT_TEMPERATURE, Settings
-from textgen.training.backend import Tensor, tf
-from textgen.training.model import MyModel
+from textgen.training.network.model import MyModel
 from textgen.vocabulary import Vocabulary
 
 

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from textgen.training.backend import Tensor, quietly, tf
+from textgen.backend import Tensor, quietly, tf
 from textgen.vocabulary import UNKNOWN_ID, Vocabulary, code_points
 
 if sys.platform == "win32":  # tensorflow-text has no wheel there; these are the same operations

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from textgen.backend import Tensor, tf
 from textgen.checkpoint.manifest import Manifest
 from textgen.export.graph.drawing import draw, fresh_seeds
 from textgen.export.graph.network import GraphNetwork
 from textgen.export.graph.strings import decode, encode
 from textgen.generation.labels import opener_for
 from textgen.generation.settings import Settings
-from textgen.training.backend import Tensor, tf
 from textgen.vocabulary import END_ID, FIRST_LABEL_ID, START_ID, UNKNOWN_ID, UNKNOWN_NATS
 from textgen.wording import listed
 

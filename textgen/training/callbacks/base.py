@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING, Any
 
-from textgen.training.backend import keras
+from textgen.backend import keras
 
 if TYPE_CHECKING:
     from textgen.training.run import Run

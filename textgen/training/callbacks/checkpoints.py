@@ -4,7 +4,7 @@ import math
 
 from textgen.checkpoint.reading import all_finite
 from textgen.training.callbacks.base import Logs, RunCallback
-from textgen.training.snapshot import Snapshot, take_snapshot
+from textgen.training.state.snapshot import Snapshot, take_snapshot
 
 FIRST_SAVE_SECONDS = 2.0
 SAVE_SECONDS = 5.0  # and as long again for each half a million parameters

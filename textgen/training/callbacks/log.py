@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from textgen.checkpoint.metrics import MetricsWriter
 from textgen.checkpoint.writing import TENSORBOARD_NAME
 from textgen.training.callbacks.base import Logs, RunCallback
-from textgen.training.card import fenced, samples_of
+from textgen.training.report.card import fenced, samples_of
 
 if TYPE_CHECKING:
     from textgen.training.run import Run

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from textgen.training.backend import keras
+from textgen.backend import keras
 from textgen.training.callbacks.base import Logs, RunCallback
 
 _WARM_UP_STEPS = 20

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from textgen.training.callbacks.base import Logs, RunCallback
-from textgen.training.card import samples_of
+from textgen.training.report.card import samples_of
 from textgen.wording import duration
 
 if TYPE_CHECKING:

@@ -39,4 +39,4 @@ class Validation(RunCallback):
             lowest = min(progress.val_loss, progress.lowest_val_loss or math.inf)
             progress.lowest_val_loss = lowest
             if progress.val_loss <= lowest + self._noise:
-                progress.best_val_loss, run.best_weights = progress.val_loss, run.weights()
+                progress.kept_val_loss, run.best_weights = progress.val_loss, run.weights()

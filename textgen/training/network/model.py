@@ -4,15 +4,15 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
+from textgen.backend import Tensor, keras, tf
 from textgen.checkpoint.manifest import Mode
 from textgen.checkpoint.reading import read_model
 from textgen.kernels.paths import KernelPath
-from textgen.training.backend import Tensor, keras, tf
 from textgen.training.batches import Window
-from textgen.training.forward import forward_by_call, fused_forward, keras_forward
-from textgen.training.fused import training_path
-from textgen.training.shortlist import Shortlist, shortlist
-from textgen.training.tuning import TunedModel
+from textgen.training.network.forward import forward_by_call, fused_forward, keras_forward
+from textgen.training.network.fused import training_path
+from textgen.training.network.shortlist import Shortlist, shortlist
+from textgen.training.network.tuning import TunedModel
 from textgen.weights import Shape, Weights
 
 

@@ -8,8 +8,8 @@ faint changes slowly, so the matrix that evens them out is kept for several step
 from functools import partial
 from typing import Any
 
-from textgen.training import fused
-from textgen.training.backend import Tensor, keras, tf
+from textgen.backend import Tensor, keras, tf
+from textgen.training.network import fused
 
 _MUON_RATE = 10  # times the learning rate
 _MUON_MOMENTUM = 0.9

@@ -8,11 +8,11 @@ from textgen.checkpoint.reading import Arrays, read_arrays, read_manifest
 from textgen.corpus.corpus import Corpus
 from textgen.corpus.options import Reading
 from textgen.errors import TextgenError
-from textgen.training.budget import Budget
-from textgen.training.overrides import Overrides
-from textgen.training.plan import Plan
-from textgen.training.planning import add_budget
-from textgen.training.record import Progress, Record
+from textgen.training.planning.budget import Budget
+from textgen.training.planning.overrides import Overrides
+from textgen.training.planning.plan import Plan
+from textgen.training.planning.rules import add_budget
+from textgen.training.state.record import Progress, Record
 
 
 @dataclass(frozen=True)

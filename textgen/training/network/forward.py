@@ -6,15 +6,15 @@ rows that restart mid-window, masks on the weights, and on a CPU the speed of th
 
 from typing import TYPE_CHECKING
 
+from textgen.backend import Tensor, keras, tf
 from textgen.kernels.memory import keep_freed_memory
 from textgen.kernels.paths import KernelPath
-from textgen.training import fused
-from textgen.training.backend import Tensor, keras, tf
 from textgen.training.batches import Window
-from textgen.training.shortlist import Shortlist
+from textgen.training.network import fused
+from textgen.training.network.shortlist import Shortlist
 
 if TYPE_CHECKING:
-    from textgen.training.model import MyModel
+    from textgen.training.network.model import MyModel
 
 
 def fused_forward(

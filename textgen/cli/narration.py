@@ -11,17 +11,17 @@ from textgen.cli.preview import describe_corpus
 from textgen.cli.signals import leave_on_sigterm, signals_answered
 from textgen.cli.terminal import say
 from textgen.training.job import prepared
-from textgen.training.options import Options
-from textgen.training.verdict import judge
+from textgen.training.report.verdict import judge
+from textgen.training.request import Request
 from textgen.wording import counted, duration
 
 if TYPE_CHECKING:
     from textgen.training.run import Run
 
 
-def run_training(options: Options, json: bool) -> None:
+def run_training(request: Request, json: bool) -> None:
     leave_on_sigterm()
-    with prepared(options) as job:
+    with prepared(request) as job:
         say(describe_corpus(job.corpus))
         run = job.start()
         from textgen.cli.progress import progress_display
@@ -77,5 +77,5 @@ def _describe_result(run: "Run") -> str:
 
 
 def _resume_command(run: "Run") -> str:
-    paths = map(str, run.job.options.paths)
+    paths = map(str, run.job.request.paths)
     return shlex.join(["textgen", "train", *paths, "--out", str(run.folder), "--resume"])

@@ -11,9 +11,9 @@ from typing import TypeVar
 
 from textgen.corpus.corpus import Corpus
 from textgen.errors import TextgenError
-from textgen.training.budget import DEFAULT_SECONDS, Budget
-from textgen.training.overrides import Overrides
-from textgen.training.plan import Plan
+from textgen.training.planning.budget import DEFAULT_SECONDS, Budget
+from textgen.training.planning.overrides import Overrides
+from textgen.training.planning.plan import Plan
 from textgen.weights import Shape
 
 SHORTLIST_FROM = 1000  # ids; with more, a step scores only about this many (see shortlist.py)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from textgen.backend import Tensor, tf
 from textgen.kernels import loss, product, scan
 from textgen.kernels.paths import UNIT_MULTIPLE, KernelPath, chosen_path
-from textgen.training.backend import Tensor, tf
 
 
 def training_path() -> KernelPath | None:

@@ -16,7 +16,7 @@ SIGNATURE = b'{"textgen_export": '
 
 
 @dataclass(frozen=True)
-class Source:
+class Exported:
     name: str
     manifest: Manifest
     weights: Weights

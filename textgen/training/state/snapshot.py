@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from textgen.checkpoint.reading import Arrays
 from textgen.errors import TextgenError
 from textgen.training.batches import Position
-from textgen.training.record import Progress
+from textgen.training.state.record import Progress
 from textgen.weights import Weights
 
 if TYPE_CHECKING:

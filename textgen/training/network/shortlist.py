@@ -7,11 +7,11 @@ denominator is close. Validation and generation always score every id.
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from textgen.training.backend import Tensor, tf
-from textgen.training.planning import SHORTLIST_FROM
+from textgen.backend import Tensor, tf
+from textgen.training.planning.rules import SHORTLIST_FROM
 
 if TYPE_CHECKING:
-    from textgen.training.model import MyModel
+    from textgen.training.network.model import MyModel
 
 _OTHERS = 400
 

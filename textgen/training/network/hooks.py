@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from textgen.training.backend import Tensor, keras, tf
+from textgen.backend import Tensor, keras, tf
 
 UpdateHook = Callable[[Tensor, list[Tensor]], Sequence[Tensor] | None]
 

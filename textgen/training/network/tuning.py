@@ -3,9 +3,9 @@
 import copy
 from typing import Any
 
-from textgen.training import fused
-from textgen.training.backend import Tensor, keras, tf
-from textgen.training.hooks import HookedModel
+from textgen.backend import Tensor, keras, tf
+from textgen.training.network import fused
+from textgen.training.network.hooks import HookedModel
 
 _USUAL_LOSS = {"from_logits": True, "ignore_class": None, "axis": -1, "label_smoothing": 0.0}
 

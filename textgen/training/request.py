@@ -8,14 +8,14 @@ from typing import Any, Literal, get_args
 from textgen.corpus.options import Reading
 from textgen.corpus.sources import PathLike
 from textgen.errors import OptionError, TextgenError
-from textgen.training.budget import Budget
-from textgen.training.overrides import Overrides
+from textgen.training.planning.budget import Budget
+from textgen.training.planning.overrides import Overrides
 
 Device = Literal["auto", "cpu", "gpu"]
 
 
 @dataclass(frozen=True)
-class Options:
+class Request:
     paths: Sequence[PathLike]
     out: PathLike | None
     budget: Budget

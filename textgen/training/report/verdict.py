@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from textgen.corpus.copying import copied_items, copied_text, passage_length
 from textgen.corpus.corpus import Corpus
 from textgen.generation.model import TextModel
-from textgen.training.baseline import kneser_ney
-from textgen.training.plan import Plan
-from textgen.training.planning import more_time_helps
-from textgen.training.record import Progress
+from textgen.training.planning.plan import Plan
+from textgen.training.planning.rules import more_time_helps
+from textgen.training.report.baseline import kneser_ney
+from textgen.training.state.record import Progress
 
 _BASELINE_CHARACTERS = 1_200_000
 _BASELINE_ORDERS = 7
@@ -23,7 +23,7 @@ class Verdict:
 
 
 def judge(corpus: Corpus, plan: Plan, progress: Progress, model: TextModel) -> Verdict:
-    latest, best = progress.val_loss, progress.best_val_loss
+    latest, best = progress.val_loss, progress.kept_val_loss
     has_risen = latest is not None and best is not None and latest > best + _OVERFITTED
     needs_time = more_time_helps(plan, progress.steps) and not has_risen
     return Verdict(_compare(corpus, best), _copying(corpus, model), needs_time)

@@ -8,8 +8,8 @@ from textgen.checkpoint.manifest import MANIFEST_NAME, Manifest
 from textgen.checkpoint.reading import damaged
 from textgen.corpus.options import Reading
 from textgen.errors import TextgenError
-from textgen.training.overrides import Overrides
-from textgen.training.plan import Plan
+from textgen.training.planning.overrides import Overrides
+from textgen.training.planning.plan import Plan
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Progress:
     rollbacks: int = 0
     val_loss: float | None = None  # the latest
     lowest_val_loss: float | None = None
-    best_val_loss: float | None = None  # of the weights that are kept
+    kept_val_loss: float | None = None  # of the weights that are kept
 
 
 @dataclass(frozen=True)
