@@ -134,3 +134,17 @@ def test_val_leaves_out_what_is_trained_on():
 def test_a_limit_is_named(content, options, limit):
     with pytest.raises(TextgenError, match=limit):
         read(write("corpus.txt", content()), **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("~notes.txt", "Plain words"), ("es.txt", "a" * 256 + "gustar mucho")]
+)
+def test_an_unlucky_file_is_read(name, text):
+    assert "".join(texts_of(read(write(name, text)))) == text
+
+
+def test_an_encoding_with_a_mark_does_not_make_binary_files_text():
+    write("folder/a.txt", "Plain words")
+    write("folder/b.bin", bytes(range(256)))
+    with pytest.warns(match="1 binary file"):
+        assert texts_of(read("folder", encoding="utf-8-sig")) == ["Plain words"]

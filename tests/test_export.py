@@ -84,7 +84,10 @@ def test_an_export_is_replaced_only_when_asked(cli, prose_folder, format):
 
 def test_nothing_but_an_export_is_replaced(cli, prose_folder):
     textgen.load(prose_folder).export("served")
-    kept = [write(name, "precious") for name in ("page.html", "notes/a.txt", "served/notes.txt")]
+    kept = [
+        write(name, "precious")
+        for name in ("page.html", "notes/a.txt", "served/assets.extra/warmup")
+    ]
     for out in "page.html", "notes", "served", prose_folder:
         outcome = cli("export", prose_folder, out, "--overwrite")
         assert (outcome.status, "is not only an export" in outcome.err) == (1, True)

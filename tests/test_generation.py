@@ -97,3 +97,27 @@ def test_int8_scores_almost_as_float32_does(model):
 def test_a_bad_option_is_named(model, option):
     with pytest.raises(TextgenError, match=next(iter(option))):
         model.generate(**option)
+
+
+def test_numpy_numbers_and_none_are_taken(book):
+    model = textgen.train(book, steps=np.int64(1), units=np.int32(8), dropout=np.float32(0.25))
+    options = {"seed": np.int64(1), "temperature": np.float32(0.5), "top_k": None, "stop": None}
+    assert model.generate_many(count=np.int8(1), **options) == [
+        model.generate(seed=1, temperature=0.5)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.generate(temprature=1), "no option temprature here, only length"),
+        (lambda model: model.session().generate(label="a"), "no option label here"),
+        (lambda model: model.generate(top_p="0.5"), "top-p must be a number, not '0.5'"),
+        (lambda model: model.generate_many(count=2.0), "count must be a whole number"),
+        (lambda model: textgen.train("book.txt", steps=1e3), "--steps must be a whole number"),
+        (lambda model: textgen.load("~nobody-at-all"), "no such folder"),
+    ],
+)
+def test_a_wrong_argument_is_named(prose_folder, call, message):
+    with pytest.raises(TextgenError, match=message):
+        call(textgen.load(prose_folder))

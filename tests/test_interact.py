@@ -46,6 +46,14 @@ def test_the_state_carries_across_turns(piped, prose_folder):
     assert saved() == whole + "\n"
 
 
+def test_a_blocklist_may_be_a_pipe(piped, lines_folder):
+    reading, writing = os.pipe()
+    os.write(writing, b"e\n")
+    os.close(writing)
+    outcome = piped(lines_folder, ["", ""], "--exclude", f"/dev/fd/{reading}", "--seed", 1)
+    assert (outcome.out.count("\n"), "e" in outcome.out) == (20, False)
+
+
 def test_undo_retry_and_reset_lose_nothing(piped, prose_folder):
     lines = [
         "A",

@@ -66,6 +66,8 @@ def test_a_documents_model_writes_from_start_to_end(cli):
     assert cli("generate", "model", "-n", 2, "-t", 0).out == f"{poem}\n---\n{poem}\n"
     (score,) = cli("score", "model", file, "--json").objects
     assert (score["characters"], score["unknown"]) == (30 * (len(poem) + 1), 0)
+    in_python = textgen.load("model").score(file.read_text(encoding="utf-8"))
+    assert in_python.nats_per_char == pytest.approx(score["nats_per_char"])
 
 
 @pytest.mark.filterwarnings("ignore:The corpus is too small")

@@ -47,7 +47,7 @@ def test_c_matches_numpy(path, shape, rows, int8, tolerance):
     weights, ids = random_weights(shape), random_ids(shape, rows)
     ours, reference = (
         CompiledNetwork(shape, weights, int8, path),
-        ReferenceNetwork(shape, weights, int8),
+        ReferenceNetwork(shape, weights, int8, path.state_scale),
     )
     assert_close(stepped(ours, ids), stepped(reference, ids), tolerance)
     lengths = (5 + np.arange(rows)) % 6

@@ -75,7 +75,7 @@ def test_the_signatures_agree_with_the_model(exported):
     label = ["", *model.vocabulary.labels][-1]
     texts, reasons = generated(loaded, PROMPTS, label, length=[300, 0, 5, 30], temperature=0.0)
     for prompt, length, *sample in zip(PROMPTS, [300, 0, 5, 30], texts, reasons, strict=True):
-        settings = textgen.generation.settings.Settings(length, label=label, **GREEDY)
+        settings = textgen.generation.settings.Settings(length=length, label=label, **GREEDY)
         assert tuple(sample) == next(model._samples(prompt, 1, settings))
 
     scores = loaded.signatures["score"](text=tf.constant(PROMPTS[1:]), label=tf.fill([3], label))

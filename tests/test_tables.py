@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from textgen import TextgenError
+from textgen import TextgenError, TextgenWarning
 from textgen.text import trim
 
-from .helpers import read, texts_of, write
+from .helpers import PROSE, read, texts_of, write
 
 TEXTS = ["Well, I never", 'He said "no"; twice', "Plain words"]
 ROWS = '1,"Well, I never",a\n2,"He said ""no""; twice",b\n3,Plain words,a\n'
@@ -34,6 +34,8 @@ ROWS_WITH_TABS = "".join(f"{n}\t{text}\n" for n, text in enumerate(TEXTS))
         ("t.csv", "\n".join(TEXTS), {}),
         ("t.csv", "\n".join(["Things", *TEXTS]), {"header": True}),
         ("t.jsonl", "\n".join(json.dumps({"n": 1, "said": text}) for text in TEXTS), {}),
+        ("t.json", json.dumps([{"n": 1, "said": text} for text in TEXTS], indent=1), {}),
+        ("t.json", json.dumps(TEXTS), {}),
         ("t.jsonl", "\n\n".join(map(json.dumps, TEXTS)), {}),
         ("t", "\n".join(json.dumps({"a": "b c", "T": t}) for t in [None, *TEXTS]), {"column": "t"}),
     ],
@@ -89,7 +91,9 @@ def test_labels_come_from_their_column():
         ),
         ("t.csv", ROWS, {"column": 0}, r'no column 0.*2 \("Well, I never"\)'),
         ("t.csv", 'id,text\n1,fine\n2,"open\n3,lost', {}, "line 3: a quoted cell is not closed"),
-        ("t.csv", "id,text\n1,a\n2,b\n3,c,d", {}, "line 4: 3 cells under a header of 2"),
+        ("t.csv", "id,text\n1,a\n2,b\n3,c,d", {}, "line 4: 3 cells where other rows have 2"),
+        ("t.csv", "1,Hi\n" * 600 + "2,Hello, fox", {}, "line 601: 3 cells where other rows have 2"),
+        ("t.json", '[\n"a",\n"b"\n"c"]', {}, "line 4: this is not JSON"),
         ("t.csv", "id,text,kind\n1,,a\n2,,b", {}, 'no text in column "text"'),
         ("t.jsonl", '{"text": "a"}\n\n{"text": "b"', {}, "line 3: this is not JSON"),
         ("t.jsonl", r'{"text": "\ud83d"}', {}, "half a character"),
@@ -98,3 +102,16 @@ def test_labels_come_from_their_column():
 def test_a_bad_table_is_explained(name, content, options, message):
     with pytest.raises(TextgenError, match=message):
         read(write(name, content), **options)
+
+
+def test_records_without_a_text_are_counted():
+    records = [{"text": "a"}, {"text": ["b"]}, {"other": 1}, {"text": "c"}]
+    with pytest.warns(TextgenWarning, match="skipped 2 records"):
+        assert texts_of(read(write("t.jsonl", "\n".join(map(json.dumps, records))))) == ["a", "c"]
+
+
+def test_a_small_table_beside_a_book_leaves_it_a_book():
+    files = write("shelf/book.txt", PROSE), write("shelf/about.csv", "id,title\n1,Macbeth")
+    for corpus in read(*files), read("shelf"):
+        assert corpus.mode == "prose"
+        assert corpus.characters > len(PROSE)

@@ -40,7 +40,7 @@ try:
 except ImportError as error:
     raise TextgenError(
         f"This needs TensorFlow, which cannot be imported ({error}). "
-        "Install it: pip install tensorflow tensorflow-text"
+        "Install textgen again, with its dependencies."
     ) from error
 
 if keras.backend.backend() != "tensorflow":

@@ -1,7 +1,11 @@
-"""What the library raises and warns."""
+"""What the library raises and warns, and how it checks a number."""
 
 import warnings
 from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
 
 
 class TextgenError(Exception):
@@ -26,7 +30,18 @@ def notify(message: str) -> None:
     warnings.warn(message, TextgenWarning, stacklevel=3)
 
 
-def check_range(name: str, value: float | None, low: float, high: float) -> None:
-    """Refuse a value outside [low, high], and NaN. None means that the option was not given."""
-    if value is not None and not low <= value <= high:
-        raise OptionError(f"{name} must be from {low:,} to {high:,}, not {value:,}.")
+def check_range(name: str, value: object, low: float, high: float) -> None:
+    """Refuse all but a number in [low, high], and a whole one if `high` is an int. None passes."""
+    if value is None:
+        return
+    kind, number = ("whole number", Integral) if isinstance(high, int) else ("number", Real)
+    if not isinstance(value, number):
+        raise OptionError(f"{name} must be a {kind}, not {value!r}.")
+    if not low <= plain(value) <= high:
+        bounds = (f"{bound:,}".removesuffix(".0") for bound in (low, high))
+        raise OptionError(f"{name} must be from {' to '.join(bounds)}, not {value:,}.")
+
+
+def plain(value: Any) -> Any:
+    """A NumPy number as Python's own, which JSON can hold."""
+    return value.item() if isinstance(value, np.generic) else value

@@ -7,6 +7,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,6 +83,43 @@ def lines_as_items(pieces: Iterable[str]) -> Iterator[list[str]]:
     """The lines that are not blank, without the space around them."""
     for lines in split(pieces):
         yield list(filter(None, map(str.strip, lines)))
+
+
+def documents(pieces: Iterable[str], separator: str | None, head: str) -> Iterator[list[str]]:
+    """The parts between separators, or else the whole. `head` is the text's start."""
+    pattern = re.compile("(?!)") if separator is None else _separator_pattern(separator, head)
+    for parts in split(chain("\n", pieces, "\n"), pattern):
+        yield list(filter(None, map(as_document, parts)))
+
+
+def as_document(text: str) -> str:
+    """Only a text of several lines keeps its indent."""
+    text = trim(text)
+    return text if "\n" in text else text.strip()
+
+
+def _separator_pattern(typed: str, head: str) -> re.Pattern[str]:
+    """A line of its own, if the file has such a line; else wherever it stands."""
+    text = from_system(unescaped(typed))
+    if not text.strip("\n"):
+        return re.compile(rf"\n(?:[ \t]*\n){{{max(1, len(text) - 1)}}}")
+    line = re.compile(r"\n[ \t]*" + re.escape(text.strip(" \n")) + r"[ \t]*(?=\n)")
+    return line if line.search(f"\n{head}\n") else re.compile(re.escape(text))
+
+
+def passages(pieces: Iterable[str], size: int) -> Iterator[list[str]]:
+    """Prose cut where lines start, so that a fresh state comes to mean the start of a line."""
+    held = ""
+    for piece in pieces:
+        text, start, batch = held + piece, 0, []
+        while len(text) - start > 2 * size:
+            cut = start + size
+            end = text.find("\n", cut, cut + size // 2) + 1 or cut
+            batch.append(text[start:end])
+            start = end
+        held = text[start:]
+        yield batch
+    yield [held] if held else []
 
 
 def item_keys(texts: Sequence[str]) -> NDArray[np.uint32]:

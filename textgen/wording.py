@@ -11,6 +11,10 @@ def printable(text: str) -> str:
     return CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
+def as_flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 

@@ -1,5 +1,6 @@
 """Reads a model folder, checking everything on the way. Nothing in it can run code."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,19 @@ from textgen.checkpoint.manifest import (
     digest,
 )
 from textgen.errors import TextgenError
+from textgen.filenames import PathLike, expanded
 from textgen.weights import Weights
 
 Arrays = dict[str, NDArray[Any]]
+
+_DEMO = Path(__file__).parents[1] / "demo"
+
+
+def find_model(name: PathLike) -> Path:
+    """The folder that a user means. A model of their own named demo comes before the package's."""
+    folder = expanded(name)
+    is_demo = folder == Path(_DEMO.name) and not os.path.exists(folder / MANIFEST_NAME)
+    return _DEMO if is_demo else folder
 
 
 def read_model(folder: Path) -> tuple[Manifest, Weights]:

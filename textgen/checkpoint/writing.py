@@ -77,7 +77,9 @@ def claimed(folder: Path, may_hold_model: bool) -> Iterator[None]:
             with suppress(OSError):
                 _remove_unused(folder, keep=[])
                 remove_logs(folder)
-                (folder / _LOCK_NAME).unlink()
+                if os.name == "nt":  # where an open file cannot be removed
+                    lock.release()
+                (folder / _LOCK_NAME).unlink(missing_ok=True)
                 folder.rmdir()
         lock.release()
 

@@ -42,7 +42,10 @@ def _textgen(
     ] = False,
     quiet: Quiet = False,
 ) -> None:
-    """Train a small GRU on any text, and write more of the same."""
+    """Train a small GRU on any text, and write more of the same.
+
+    Example: textgen generate demo "MACBETH."
+    """
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

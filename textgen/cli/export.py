@@ -2,11 +2,14 @@ import textwrap
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from textgen.cli import options, terminal
+from textgen.filenames import expanded
 from textgen.generation.model import ExportFormat, load
-from textgen.generation.settings import DEFAULT_TEMPERATURE, Settings
+from textgen.generation.settings import DEFAULT_TEMPERATURE
+
+_export = options.group("The export")
 
 
 def export(
@@ -14,9 +17,9 @@ def export(
     out: Annotated[Path, Argument(metavar="OUT", help="The folder or file to write.")],
     format: Annotated[
         ExportFormat | None,
-        Option(help="What to write.", show_default="by OUT's suffix, or else savedmodel"),
+        _export("What to write.", show_default="by OUT's suffix, or else savedmodel"),
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier export.")] = False,
+    overwrite: Annotated[bool, _export("Replace an earlier export.", "--overwrite")] = False,
     length: options.Length = None,
     temperature: options.Temperature = DEFAULT_TEMPERATURE,
     top_k: options.TopK = 0,
@@ -33,8 +36,8 @@ def export(
     from textgen.export import exporting
 
     leave_on_sigterm()
-    settings = Settings(length, temperature, top_k, top_p, min_p)
-    done = exporting.export(load(model), out.expanduser(), format, overwrite, settings)
+    settings = options.settings_from(locals())
+    done = exporting.export(load(model), expanded(out), format, overwrite, settings)
     size = f"{done.size / 1e6:,.1f} MB" if done.size >= 1e6 else f"{done.size / 1e3:.0f} kB"
     checked = ", and checked it against the model" if done.is_checked else ""
     if not terminal.quiet:

@@ -1,21 +1,20 @@
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from textgen.cli import options, terminal
 from textgen.generation.model import load
-from textgen.generation.settings import DEFAULT_TEMPERATURE, Settings
-from textgen.text import unescaped
+from textgen.generation.settings import DEFAULT_TEMPERATURE
 
 
 def generate(
     model: options.Model,
     prompt: Annotated[
-        str, Argument(metavar="[PROMPT]", help="Text to go on from.", show_default=False)
+        str, Argument(metavar="PROMPT", help="Text to go on from.", show_default=False)
     ] = "",
     count: Annotated[
         int | None,
-        Option("--count", "-n", help="How many samples.", show_default="1; of lines, 10"),
+        options.samples_option("How many.", "--count", "-n", show_default="1; of lines, 10"),
     ] = None,
     length: options.Length = None,
     temperature: options.Temperature = DEFAULT_TEMPERATURE,
@@ -37,9 +36,7 @@ def generate(
 
     Example: textgen generate checkpoints/book "Once upon a time" --length 300
     """
-    drawing = temperature, top_k, top_p, min_p, repeat_penalty
-    stops = [unescaped(text) for text in stop or []]
-    settings = Settings(length, *drawing, stops, match, exclude, novel, seed, label, precision)
+    settings = options.settings_from(locals())
     loaded = load(model)
     is_list = loaded.mode == "lines"
     if count is None:

@@ -1,7 +1,7 @@
 import shutil
 
 from textgen.checkpoint.manifest import FORMAT_VERSION
-from textgen.checkpoint.reading import read_filter, read_model
+from textgen.checkpoint.reading import find_model, read_filter, read_model
 from textgen.cli import terminal
 from textgen.cli.options import Json, Model, Quiet
 from textgen.wording import counted, duration, listed
@@ -16,6 +16,7 @@ def info(model: Model, json: Json = False, quiet: Quiet = False) -> None:
     from textgen.checkpoint.metrics import read_metrics
     from textgen.cli.curves import loss_curves
 
+    model = find_model(model)
     manifest, _ = read_model(model)
     tile = found.tile if (found := read_filter(model, manifest)) else 0
     shape, loss = manifest.shape, manifest.val_nats_per_char

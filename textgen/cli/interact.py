@@ -1,22 +1,23 @@
 from typing import Annotated
 
-from typer import Option
-
 from textgen.cli import options
 from textgen.generation.model import load
-from textgen.generation.settings import DEFAULT_TEMPERATURE, Settings
-from textgen.text import unescaped
+from textgen.generation.settings import DEFAULT_TEMPERATURE
 
 
 def interact(
     model: options.Model,
     count: Annotated[
         int | None,
-        Option("--count", "-n", help="Items or options at a time.", show_default="3; of lines, 10"),
+        options.samples_option(
+            "Items or options at a time.", "--count", "-n", show_default="3; of lines, 10"
+        ),
     ] = None,
     length: Annotated[
         int | None,
-        Option(help="Characters a turn; for an item, the most.", show_default="about 200 of prose"),
+        options.samples_option(
+            "Characters a turn; for an item, the most.", show_default="about 200 of prose"
+        ),
     ] = None,
     temperature: options.Temperature = DEFAULT_TEMPERATURE,
     top_k: options.TopK = 0,
@@ -34,11 +35,9 @@ def interact(
 ) -> None:
     """Write together with a model. /help lists its commands.
 
-    Example: textgen interact checkpoints/book
+    Example: textgen interact demo
     """
     from textgen.cli.partner.loop import converse  # keeps the other commands' start quick
 
-    drawing = temperature, top_k, top_p, min_p, repeat_penalty
-    stops = [unescaped(text) for text in stop or []]
-    settings = Settings(length, *drawing, stops, match, exclude, novel, seed, label, precision)
+    settings = options.settings_from(locals())
     converse(load(model), settings, count)

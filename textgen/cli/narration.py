@@ -1,7 +1,9 @@
 """Runs `textgen train`, and tells the user what happens."""
 
 import math
+import os
 import shlex
+import subprocess
 from typing import TYPE_CHECKING
 
 import typer
@@ -71,11 +73,16 @@ def _describe_result(run: "Run") -> str:
         f"Trained for {counted(progress.steps, 'step')} in {duration(progress.seconds)}, "
         f"{progress.steps / run.plan.steps_per_epoch:.1f} times through the corpus.\n"
         f"{verdict.loss}\n{verdict.copying}\n{advice}\n"
-        f"Saved in {run.folder}. Next:\n  textgen generate {shlex.quote(str(run.folder))}"
+        f"Saved in {run.folder}. Next:\n  {_command('generate', str(run.folder))}"
         + (" --novel" if run.corpus.mode == "lines" else "")
     )
 
 
 def _resume_command(run: "Run") -> str:
     paths = map(str, run.job.request.paths)
-    return shlex.join(["textgen", "train", *paths, "--out", str(run.folder), "--resume"])
+    return _command("train", *paths, "--out", str(run.folder), "--resume")
+
+
+def _command(*arguments: str) -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["textgen", *arguments])

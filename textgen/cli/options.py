@@ -1,23 +1,38 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from textgen.cli import terminal
-from textgen.generation.settings import Precision
+from textgen.generation.settings import Options, Precision, Settings
+from textgen.text import unescaped
+
+
+def settings_from(arguments: Mapping[str, Any]) -> Settings:
+    """The sampling options among a command's arguments."""
+    given = {name: value for name, value in arguments.items() if name in Options.__annotations__}
+    stops = [unescaped(text) for text in given.get("stop") or []]
+    return Settings.from_keywords(given | {"stop": stops})
 
 
 def _set_quiet(quiet: bool) -> None:
     terminal.quiet |= quiet
 
 
-def reading_option(help: str, *names: str, **details: Any) -> Any:
-    return typer.Option(
-        *names, help=help, rich_help_panel="Reading (detected, unless given)", **details
+def group(title: str) -> Callable[..., Any]:
+    """Makes options that --help shows together, from their help and then typer's arguments."""
+    return lambda help, *names, **details: typer.Option(
+        *names, help=help, rich_help_panel=title, **details
     )
 
+
+reading_option = group("Reading (detected, unless given)")
+samples_option = group("Samples")
+_steering = group("Steering")
+_output = group("Output")
 
 Encoding = Annotated[str | None, reading_option("Such as cp1252 or shift-jis.", metavar="NAME")]
 Column = Annotated[str | None, reading_option("A table's column of text.", metavar="NAME|N")]
@@ -27,10 +42,6 @@ Header = Annotated[
         "Whether a table names its columns.", "--header/--no-header", show_default=False
     ),
 ]
-
-
-def _steering(help: str, *names: str, **details: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Steering", **details)
 
 
 Temperature = Annotated[
@@ -52,14 +63,14 @@ Novel = Annotated[bool, _steering("Copy no item or long passage of the corpus.",
 Label = Annotated[str | None, _steering("The style to write in.", show_default="any")]
 Length = Annotated[
     int | None,
-    typer.Option(
-        help="New characters in a sample; for an item, the most.", show_default="500 of prose"
-    ),
+    samples_option("New characters; for an item, the most.", show_default="500 of prose"),
 ]
-Seed = Annotated[int | None, typer.Option(help="Repeat the same text.")]
-PrecisionOption = Annotated[Precision, typer.Option(help="auto is int8 where that is faster.")]
-Model = Annotated[Path, typer.Argument(metavar="MODEL", help="The folder that `train` wrote.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Seed = Annotated[int | None, samples_option("Repeat the same text.")]
+PrecisionOption = Annotated[Precision, samples_option("auto is int8 where that is faster.")]
+Model = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="The folder that `train` wrote, or demo.")
+]
+Json = Annotated[bool, _output("Print the result as JSON.", "--json")]
 Quiet = Annotated[
-    bool, typer.Option("--quiet", "-q", callback=_set_quiet, help="Print only results and errors.")
+    bool, _output("Print only results and errors.", "--quiet", "-q", callback=_set_quiet)
 ]

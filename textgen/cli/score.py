@@ -2,10 +2,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument
 
 from textgen.cli import terminal
-from textgen.cli.options import Column, Encoding, Header, Json, Model, Quiet
+from textgen.cli.options import Column, Encoding, Header, Json, Model, Quiet, group
 from textgen.corpus.options import Reading
 from textgen.generation.model import load
 from textgen.generation.scoring import Score, Scorer, total
@@ -14,14 +14,15 @@ if TYPE_CHECKING:
     from textgen.corpus.items import Reader
 
 _KEYS = "nats_per_char", "bits_per_char", "perplexity", "characters", "unknown"
+_scoring = group("Scoring")
 
 
 def score(
     model: Model,
-    file: Annotated[str, Argument(metavar="[FILE]", help="A file or folder; - is stdin.")] = "-",
-    per_line: Annotated[bool, Option("--per-line", help="Score each line by itself.")] = False,
-    label: Annotated[str | None, Option(help="The style to expect.", show_default="any")] = None,
-    precision: Annotated[Literal["float32", "int8"], Option(help="int8 is faster.")] = "float32",
+    file: Annotated[str, Argument(metavar="FILE", help="A file or folder; - is stdin.")] = "-",
+    per_line: Annotated[bool, _scoring("Score each line by itself.", "--per-line")] = False,
+    label: Annotated[str | None, _scoring("The style to expect.", show_default="any")] = None,
+    precision: Annotated[Literal["float32", "int8"], _scoring("int8 is faster.")] = "float32",
     encoding: Encoding = None,
     column: Column = None,
     header: Header = None,

@@ -1,5 +1,6 @@
 """Results go to stdout, everything else to stderr, and nobody's text acts on the terminal."""
 
+import errno
 import io
 import json
 import sys
@@ -36,9 +37,9 @@ def result(text: str, end: str = "\n") -> None:
     """A file or a pipe gets the text exactly; a terminal gets its control characters spelt out."""
     try:
         print(printable(text) if sys.stdout.isatty() else text, end=end, flush=True)
-    except BrokenPipeError:
-        raise OutputClosed from None
     except OSError as error:
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # the second on Windows
+            raise OutputClosed from None
         raise TextgenError(f"Cannot write the output: {error.strerror}.") from None
 
 

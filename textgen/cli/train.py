@@ -1,18 +1,14 @@
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument
 
-from textgen.cli.options import Column, Encoding, Header, Json, Quiet, reading_option
-from textgen.corpus.options import ModeOption, Reading
+from textgen.cli.options import Column, Encoding, Header, Json, Quiet, group, reading_option
+from textgen.corpus.options import ModeOption
 
-
-def _budget(help: str, **details: Any) -> Any:
-    return Option(help=help, rich_help_panel="Budget (one minute at most, unless given)", **details)
-
-
-def _by_hand(help: str) -> Any:
-    return Option(help=help, rich_help_panel="By hand (chosen for you, unless given)")
+_run = group("The run")
+_budget = group("Budget (one minute at most, unless given)")
+_by_hand = group("By hand (chosen for you, unless given)")
 
 
 def train(
@@ -21,17 +17,17 @@ def train(
     ],
     out: Annotated[
         Path | None,
-        Option("--out", "-o", help="The model's folder.", show_default="checkpoints/NAME"),
+        _run("The model's folder.", "--out", "-o", show_default="checkpoints/NAME"),
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
+    overwrite: Annotated[bool, _run("Replace the model in --out.", "--overwrite")] = False,
     resume: Annotated[
-        bool, Option("--resume", help="Go on with the run in --out; a budget adds to it.")
+        bool, _run("Go on with the run in --out; a budget adds to it.", "--resume")
     ] = False,
     base_model: Annotated[
-        Path | None, Option(metavar="MODEL", help="Start from this model's weights.")
+        Path | None, _run("Start from this model's weights.", metavar="MODEL")
     ] = None,
-    tensorboard: Annotated[bool, Option("--tensorboard", help="Log for TensorBoard too.")] = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only show how the corpus is read.")] = False,
+    tensorboard: Annotated[bool, _run("Log for TensorBoard too.", "--tensorboard")] = False,
+    dry_run: Annotated[bool, _run("Only show how the corpus is read.", "--dry-run")] = False,
     time: Annotated[str | None, _budget("Such as 90s, 5m or 2h.")] = None,
     steps: Annotated[int | None, _budget("Batches to train on.")] = None,
     epochs: Annotated[int | None, _budget("Passes over the corpus.")] = None,
@@ -77,27 +73,11 @@ def train(
     # Imported here to keep the other commands' start quick.
     from textgen.cli.narration import run_training
     from textgen.cli.preview import show_corpus
-    from textgen.corpus.reading import read_corpus
-    from textgen.training.planning.budget import Budget
-    from textgen.training.planning.overrides import Overrides
+    from textgen.training.job import corpus_for
     from textgen.training.request import Request
 
-    request = Request(
-        corpus,
-        out,
-        Budget.from_options(time, steps, epochs),
-        Reading(mode, separator, encoding, column, label_column, label_by_file, header),
-        val,
-        Overrides(
-            units, layers, embedding_dim, batch_size, seq_length, learning_rate, dropout, seed
-        ),
-        device,
-        resume,
-        overwrite,
-        base_model,
-        tensorboard,
-    )
+    request = Request.from_arguments(locals())
     if dry_run:
-        show_corpus(read_corpus(corpus, request.reading, val), json)
+        show_corpus(corpus_for(request), json)
     else:
         run_training(request, json)

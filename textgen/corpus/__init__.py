@@ -6,8 +6,9 @@
     encoding.py   bytes to characters
     gutenberg.py  leaves out Project Gutenberg's header and licence
     files.py      those four together: a file as clean text
-    tables.py     CSV, TSV and JSON Lines to rows
+    tables.py     CSV, TSV and JSON to rows
     columns.py    a table's header, and its column of text
+    sorting.py    which files are read as tables
     modes.py      whether a text is prose, a list or documents
     items.py      files to the texts that are learnt, each from a fresh state
     store.py      those texts to ids on disk

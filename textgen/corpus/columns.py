@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from textgen.corpus.options import Reading
-from textgen.corpus.tables import JsonLines, Row, Table, sample_rows
+from textgen.corpus.tables import Records, Row, Table, sample_rows
 from textgen.errors import TextgenError
 from textgen.text import from_system
 from textgen.wording import listed, shortened
@@ -29,6 +29,7 @@ class Layout:
     first_row: int
     text: int
     label: int | None
+    width: int  # a row with more cells has had its text cut; 0 if rows differ in width
 
     def describe(self) -> str:
         if self.names and self.names[self.text]:
@@ -38,7 +39,7 @@ class Layout:
 
 def find_layout(table: Table, reading: Reading) -> Layout:
     rows = sample_rows(table)
-    if isinstance(table, JsonLines):
+    if isinstance(table, Records):
         names, first = [key.strip() for key in table.keys], 0
     elif (header := find_header(rows, reading)) is not None:
         names, first = rows[header], header + 1
@@ -77,7 +78,9 @@ def find_layout(table: Table, reading: Reading) -> Layout:
         )
     if texts[0] == label:
         raise TextgenError("--column and --label-column name the same column.")
-    return Layout(names, first, texts[0], label)
+    usual, count = Counter(len(row) for row in rows[first:] if any(row)).most_common(1)[0]
+    is_regular = texts[0] == usual - 1 and count >= 0.9 * sum(map(any, rows[first:]))
+    return Layout(names, first, texts[0], label, len(names) or usual * is_regular)
 
 
 def find_header(rows: list[Row], reading: Reading) -> int | None:

@@ -14,8 +14,9 @@ from textgen.corpus.encoding import (
     wide_encoding,
 )
 from textgen.corpus.formats import Format, binary_format, known_format
-from textgen.corpus.sources import PathLike, Source, find_sources
+from textgen.corpus.sources import Source, find_sources
 from textgen.errors import OptionError, TextgenError, notify
+from textgen.filenames import PathLike
 from textgen.text import normalized, trimmed
 from textgen.wording import counted
 
@@ -82,7 +83,7 @@ def _open(source: Source, given: str | None) -> TextFile | Format | None:
         return kind
     name = marked_encoding(start)
     if not name and (kind := binary_format(start)):
-        name = given if given and len("  ".encode(given)) > 3 else wide_encoding(start)
+        name = given if given and b"\0" in " ".encode(given) else wide_encoding(start)
         if not name:
             return kind
     # In a folder of mixed files, --encoding is for those that need it.

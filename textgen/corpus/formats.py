@@ -20,7 +20,8 @@ _BY_SIGNATURE = {
     rb"\{\\rtf": Format("a rich text (RTF) document", _AS_TEXT),
     rb"SQLite format 3\0": Format("an SQLite database", "Export a table as CSV, and give that."),
     rb"PAR1\x15": Format("a Parquet table", "Export it as CSV or JSON Lines, and give that."),
-    rb"BZh\d1AY&SY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]": _ARCHIVE,
+    rb"BZh\d1AY&SY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": _ARCHIVE,
+    rb".{257}ustar(?:\x0000|  \0)": _ARCHIVE,
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": Format("an image", _BINARY.advice),
 }
 

@@ -9,11 +9,12 @@ from textgen.checkpoint.manifest import Mode
 from textgen.corpus.corpus import Corpus
 from textgen.corpus.files import open_files
 from textgen.corpus.held_out import hold_out, unseen_in
-from textgen.corpus.items import Items, Reader, passages
+from textgen.corpus.items import Items, Reader
 from textgen.corpus.options import Reading
-from textgen.corpus.sources import PathLike
 from textgen.corpus.store import Store
 from textgen.errors import TextgenError, notify
+from textgen.filenames import PathLike
+from textgen.text import passages
 from textgen.vocabulary import Vocabulary
 from textgen.wording import counted
 

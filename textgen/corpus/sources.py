@@ -14,9 +14,8 @@ from typing import IO
 
 from textgen.checkpoint.manifest import holds_model
 from textgen.errors import TextgenError
+from textgen.filenames import PathLike, expanded
 from textgen.text import from_system
-
-PathLike = str | os.PathLike[str]
 
 _CHUNK = 1 << 20
 
@@ -58,7 +57,7 @@ def find_sources(path: PathLike, stack: ExitStack) -> tuple[list[Source], int]:
 
     `stack` closes the copies of pipes.
     """
-    is_stdin, path = path == "-", Path("stdin" if path == "-" else path).expanduser()
+    is_stdin, path = path == "-", expanded("stdin" if path == "-" else path)
     with _explained(path):
         if not is_stdin and path.is_dir():
             found = list(_walk(path, seen=set()))

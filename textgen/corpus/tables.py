@@ -1,4 +1,4 @@
-"""CSV, TSV and JSON Lines to rows of text."""
+"""CSV, TSV, JSON Lines and JSON arrays to rows of text."""
 
 import csv
 import io
@@ -24,6 +24,9 @@ _EXCEL_HINT = re.compile(r"sep=(.)\n")
 _FENCE = re.compile(r"```\w*\s*$")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SAMPLE_ROWS = 500
+_LONGEST_ARRAY = 100_000_000  # characters; it is parsed whole
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ITEM_LENGTH))
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,6 @@ class Delimited:
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         """Each row, blank ones too, with the line that it starts on."""
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_ITEM_LENGTH))
         reader, line = csv.reader(_lines(self.file), strict=True, **self.dialect), 1
         try:
             for row in reader:
@@ -48,7 +50,7 @@ class Delimited:
 
 
 @dataclass(frozen=True)
-class JsonLines:
+class Records:
     file: TextFile
     keys: tuple[str, ...]
 
@@ -61,15 +63,15 @@ class JsonLines:
             yield line, row
 
 
-Table = Delimited | JsonLines
+Table = Delimited | Records
 
 
 class _BadQuotes(TextgenError):
     pass
 
 
-def is_json_lines(file: TextFile, head: str) -> bool:
-    if file.source.suffix in (".jsonl", ".ndjson"):
+def holds_records(file: TextFile, head: str) -> bool:
+    if file.source.suffix in (".jsonl", ".ndjson") or _is_array(file, head):
         return True
     lines = [line for line in head.split("\n", 3)[:3] if line.strip()]
     try:
@@ -81,13 +83,13 @@ def is_json_lines(file: TextFile, head: str) -> bool:
 def open_table(file: TextFile, wanted: Iterable[str] = ()) -> Table:
     """`wanted` names keys that the first records of JSON Lines may lack."""
     head = file.head()
-    if is_json_lines(file, head):
+    if holds_records(file, head):
         records = (record for _, record in islice(_records(file), _SAMPLE_ROWS))
         keys = dict.fromkeys(key for r in records if isinstance(r, dict) for key in r)
         if missing := {name.casefold() for name in wanted} - {key.casefold() for key in keys}:
             later = (key for _, r in _records(file) if isinstance(r, dict) for key in r)
             keys |= dict.fromkeys(key for key in later if key.casefold() in missing)
-        return JsonLines(file, tuple(keys))
+        return Records(file, tuple(keys))
 
     delimiter = find_delimiter(head) or ("\t" if file.source.suffix == ".tsv" else _ONE_COLUMN)
     quotings: list[dict[str, Any]] = [{"skipinitialspace": True}]
@@ -108,7 +110,6 @@ def find_delimiter(head: str) -> str | None:
     """The one that cuts the most rows into equally many cells; None for a single column."""
     if hint := _EXCEL_HINT.match(head):
         return hint[1]
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ITEM_LENGTH))
     scores = {}
     for delimiter in _DELIMITERS:
         rows = list(islice(filter(None, csv.reader(io.StringIO(head), delimiter=delimiter)), 200))
@@ -142,20 +143,43 @@ def _lines(file: TextFile) -> Iterator[str]:
     yield from ("\n" if _FENCE.match(line) else line for line in lines) if fenced else lines
 
 
+def _is_array(file: TextFile, head: str) -> bool:
+    return file.source.suffix == ".json" and head.lstrip().startswith("[")
+
+
 def _records(file: TextFile) -> Iterator[tuple[int, dict[str, Any] | list[Any]]]:
-    for number, line in enumerate(_lines(file), start=1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line, strict=False)
-        except (ValueError, RecursionError) as error:
-            raise TextgenError(
-                f"{file}, line {number}: this is not JSON ({getattr(error, 'msg', 'too large')}). "
-                "JSON Lines has one whole object a line."
-            ) from None
+    if _is_array(file, file.head()):
+        records: Iterable[tuple[int, Any]] = enumerate(_parsed(file, _whole(file), 1), start=1)
+    else:
+        lines = enumerate(_lines(file), start=1)
+        records = ((n, _parsed(file, line.rstrip(), n)) for n, line in lines if line.strip())
+    for number, record in records:
         if isinstance(record, list) and any(isinstance(value, dict) for value in record):
-            raise TextgenError(f"{file} is one JSON array. JSON Lines has one object a line.")
+            raise TextgenError(f"{file} has an array of objects where one object should be.")
         yield number, record if isinstance(record, dict | list) else [record]
+
+
+def _whole(file: TextFile) -> str:
+    whole = io.StringIO()
+    for piece in file.lines_intact():
+        whole.write(piece)
+        if whole.tell() > _LONGEST_ARRAY:
+            raise TextgenError(
+                f"{file} is a JSON array of over {_LONGEST_ARRAY:,} characters, which is the "
+                "limit. Save it as JSON Lines, with one object a line."
+            )
+    return whole.getvalue()
+
+
+def _parsed(file: TextFile, text: str, first_line: int) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        line = first_line + getattr(error, "lineno", 1) - 1
+        raise TextgenError(
+            f"{file}, line {line}: this is not JSON ({getattr(error, 'msg', 'too large')}). "
+            "Give a .json file of one array, or JSON Lines with one whole object a line."
+        ) from None
 
 
 def _cell(value: object) -> str:

@@ -1,6 +1,7 @@
 """An export appears whole or not at all, and replaces nothing but an export."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,14 +13,10 @@ from textgen.export.exported import DESCRIPTION_NAME, SIGNATURE
 
 EXTRA_ASSETS = "assets.extra"  # where a SavedModel keeps files that its graph does not read
 
-_SAVED_MODEL = {
-    "saved_model.pb",
-    "fingerprint.pb",
-    "variables",
-    "assets",
-    EXTRA_ASSETS,
-    ".DS_Store",
-}
+_SAVED_MODEL = re.compile(
+    r"(saved_model|fingerprint)\.pb|assets|variables(/variables\.(index|data-\d+-of-\d+))?"
+    f"|{EXTRA_ASSETS}(/{DESCRIPTION_NAME})?"
+)
 _LARGEST_FILE = 2**31
 
 
@@ -57,6 +54,7 @@ def _check(out: Path, is_folder: bool, overwrite: bool) -> None:
 
 def _is_export(path: Path) -> bool:
     if path.is_dir():
-        described = path / EXTRA_ASSETS / DESCRIPTION_NAME
-        return set(os.listdir(path)) <= _SAVED_MODEL and _is_export(described)
+        inside = (found for found in path.rglob("*") if found.name != ".DS_Store")
+        is_only_ours = all(_SAVED_MODEL.fullmatch(x.relative_to(path).as_posix()) for x in inside)
+        return is_only_ours and _is_export(path / EXTRA_ASSETS / DESCRIPTION_NAME)
     return path.is_file() and path.stat().st_size < _LARGEST_FILE and SIGNATURE in path.read_bytes()

@@ -5,7 +5,7 @@ Drawing again until one passes keeps the model's own distribution among those th
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from textgen.bloom import Filter
 from textgen.errors import OptionError
+from textgen.filenames import PathLike
 from textgen.generation.settings import Blocklist, Settings
 from textgen.text import from_system, item_keys
 
@@ -72,7 +73,7 @@ def _compile(pattern: str) -> Any:
 
 def _blocker(blocklist: Blocklist) -> Callable[[str], bool]:
     """In a text of one word, such as a name, a blocked word counts wherever it stands."""
-    entries = _read_lines(blocklist) if isinstance(blocklist, str | os.PathLike) else blocklist
+    entries = WordFile(blocklist) if isinstance(blocklist, str | os.PathLike) else blocklist
     words = set(filter(None, map(_plain, entries)))
     unspaced = [word for word in words if _UNSPACED.search(word)]
 
@@ -89,9 +90,18 @@ def _blocker(blocklist: Blocklist) -> Callable[[str], bool]:
     return is_blocked
 
 
-def _read_lines(path: str | os.PathLike[str]) -> list[str]:
-    from textgen.corpus.files import open_files  # keeps the start quick
+class WordFile:
+    """A blocklist's lines, read now."""
 
-    with ExitStack() as stack:
-        files = open_files([path], None, stack)
-        return [line for file in files for line in "".join(file.pieces()).split("\n")]
+    def __init__(self, path: PathLike) -> None:
+        from textgen.corpus.files import open_files  # keeps the start quick
+
+        self._path = path
+        with ExitStack() as stack:
+            self._texts = ["".join(file.pieces()) for file in open_files([path], None, stack)]
+
+    def __iter__(self) -> Iterator[str]:
+        return (line for text in self._texts for line in text.split("\n"))
+
+    def __str__(self) -> str:
+        return str(self._path)

@@ -1,6 +1,5 @@
 """TextModel: a trained model that writes and scores text."""
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import Literal, Unpack, get_args
 
 from textgen.bloom import Filter
 from textgen.checkpoint.manifest import Manifest, Mode
-from textgen.checkpoint.reading import read_filter, read_model
+from textgen.checkpoint.reading import find_model, read_filter, read_model
 from textgen.errors import OptionError, ShortfallError, check_range
+from textgen.filenames import PathLike, expanded
 from textgen.generation.labels import opener_for
 from textgen.generation.scoring import Score, Scorer, total
 from textgen.generation.session import Session
@@ -19,23 +19,23 @@ from textgen.kernels.compiled import CompiledNetwork
 from textgen.kernels.network import Network
 from textgen.kernels.paths import chosen_path, notify_if_not_built
 from textgen.kernels.reference import ReferenceNetwork
-from textgen.text import lines_as_items, normalized, trimmed
+from textgen.text import documents, lines_as_items, normalized, trimmed
 from textgen.vocabulary import Vocabulary
 from textgen.weights import Weights
 
 ExportFormat = Literal["savedmodel", "onnx", "litert", "html", "js"]
 
 
-def load(folder: str | os.PathLike[str]) -> "TextModel":
-    """Open the folder that `train` wrote."""
-    path = Path(folder).expanduser()
+def load(folder: PathLike) -> "TextModel":
+    """Open the folder that `train` wrote, or "demo", the model that comes with textgen."""
+    path = find_model(folder)
     manifest, weights = read_model(path)
     notify_if_not_built()
     return TextModel(manifest, weights, read_filter(path, manifest), path.resolve().name)
 
 
 class TextModel:
-    """A trained model, from `textgen.load` or `textgen.train`.
+    """A trained model, from `textgen.load` or `textgen.train`. Its constructor is private.
 
     It keeps no state between calls, so threads may share it. `Options` lists the keyword arguments.
     """
@@ -77,7 +77,7 @@ class TextModel:
         """
         found: list[str] = []
         try:
-            for sample in self._samples(prompt, count, Settings(**options)):
+            for sample in self._samples(prompt, count, Settings.from_keywords(options)):
                 found.append(sample.text)
         except ShortfallError as error:
             error.found = found
@@ -86,7 +86,7 @@ class TextModel:
 
     def stream(self, prompt: str = "", **options: Unpack[Options]) -> Iterator[str]:
         """What `generate` returns, in pieces as they are written."""
-        return self._stream(prompt, Settings(**options))
+        return self._stream(prompt, Settings.from_keywords(options))
 
     def score(
         self,
@@ -97,14 +97,19 @@ class TextModel:
     ) -> Score:
         """How well the model predicts a text, given whole or in pieces (such as an open file).
 
-        A lines model takes each line as an item, and a documents model takes the text as one.
+        A lines model takes each line as an item, and a documents model takes the text as one,
+        unless it holds the separator that the model was trained with.
         """
         scorer = self._scorer(label, precision)
         pieces = trimmed(normalized([text] if isinstance(text, str) else text))
         if self.mode == "prose":
             return total(scorer.prose(pieces))
-        batches = lines_as_items(pieces) if self.mode == "lines" else [["".join(pieces)]]
-        return total(s for texts in batches if any(texts) for s in scorer.items(texts, True))
+        if self.mode == "lines":
+            batches = lines_as_items(pieces)
+        else:
+            whole = "".join(pieces)
+            batches = documents([whole], self._manifest.separator, whole)
+        return total(s for texts in batches for s in scorer.items(texts, True))
 
     def session(self, *, label: str | None = None, precision: Precision = "auto") -> Session:
         """A fresh state to feed text to and write on from."""
@@ -112,7 +117,7 @@ class TextModel:
 
     def export(
         self,
-        out: str | os.PathLike[str],
+        out: PathLike,
         format: ExportFormat | None = None,
         *,
         overwrite: bool = False,
@@ -128,8 +133,9 @@ class TextModel:
         """
         from textgen.export.exporting import export  # it builds on this module
 
-        path = Path(out).expanduser()
-        export(self, path, format, overwrite, Settings(length, temperature, top_k, top_p, min_p))
+        drawing = {"temperature": temperature, "top_k": top_k, "top_p": top_p, "min_p": min_p}
+        path, settings = expanded(out), Settings.from_keywords({"length": length, **drawing})
+        export(self, path, format, overwrite, settings)
         return path
 
     def _scorer(self, label: str | None, precision: Precision) -> Scorer:
@@ -142,7 +148,7 @@ class TextModel:
 
     def _samples(self, prompt: str, count: int, settings: Settings) -> Iterator[Sample]:
         check_range("The count", count, 1, 10**12)
-        return self._writer(prompt, settings).samples(count)
+        return self._writer(prompt, settings).samples(int(count))
 
     def _writer(self, prompt: str, settings: Settings) -> Writer:
         return Writer(

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 class Session:
     """Holds a model's state, so that no call reads old text again. From `TextModel.session`.
 
-    Sessions never affect each other, or their model. Use each from one thread at a time.
+    Sessions never affect each other, or their model. Use each from one thread at a time. The
+    constructor is private.
     """
 
     def __init__(self, model: "TextModel", network: Network, opener: int) -> None:
@@ -39,7 +40,7 @@ class Session:
 
     def stream(self, **options: Unpack[SamplingOptions]) -> Iterator[str]:
         """What `generate` returns, in pieces. The session takes in each piece that is taken."""
-        return self._stream(Settings(**options))
+        return self._stream(Settings.from_keywords(options, SamplingOptions))
 
     def probabilities(self) -> dict[str, float]:
         """Each character's chance of coming next, likeliest first. "" is the end of an item."""

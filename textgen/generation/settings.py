@@ -1,12 +1,12 @@
 """The sampling options, the same in the commands and in Python."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import Any, Literal, Self, TypedDict
 
 from textgen.checkpoint.manifest import Manifest
-from textgen.errors import OptionError, check_range
+from textgen.errors import OptionError, check_range, plain
 
 Precision = Literal["auto", "float32", "int8"]
 Blocklist = str | os.PathLike[str] | Iterable[str]
@@ -39,7 +39,7 @@ class Options(SamplingOptions, total=False):
     precision: Precision  # "auto" is int8 where that is faster
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     length: int | None = None
     temperature: float = DEFAULT_TEMPERATURE
@@ -55,17 +55,22 @@ class Settings:
     label: str | None = None
     precision: Precision = "auto"
 
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any], kind: type = Options) -> Self:
+        """None stands for the default. `kind` has the keywords that may be given."""
+        known = kind.__annotations__
+        if unknown := [name for name in keywords if name not in known]:
+            raise OptionError(f"There is no option {unknown[0]} here, only {', '.join(known)}.")
+        return cls(**{name: plain(value) for name, value in keywords.items() if value is not None})
+
     def __post_init__(self) -> None:
         check_range("The length", self.length, 0, 10**12)
-        check_range("The temperature", self.temperature, 0, 1_000_000)
+        check_range("The temperature", self.temperature, 0, 1e6)
         check_range("top-k", self.top_k, 0, 10**9)
-        check_range("top-p", self.top_p, 0, 1)
-        check_range("min-p", self.min_p, 0, 1)
-        check_range("The repeat penalty", self.repeat_penalty, 0, 1000)
+        check_range("top-p", self.top_p, 0, 1.0)
+        check_range("min-p", self.min_p, 0, 1.0)
+        check_range("The repeat penalty", self.repeat_penalty, 0, 1e3)
         check_range("The seed", self.seed, 0, MAX_SEED)
-        for name in "length", "top_k", "seed":
-            if isinstance(value := getattr(self, name), float):
-                raise OptionError(f"{name} must be a whole number, not {value}.")
         if not all(self.stops):
             raise OptionError("A stop text cannot be empty.")
 

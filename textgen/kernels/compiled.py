@@ -43,7 +43,7 @@ class CompiledNetwork(Network):
         words, scale = kernel, None
         if self._int8:
             rounded, scale = quantize(kernel)
-            scale /= 127  # the states' own scale
+            scale /= self._path.state_scale
             bias -= self._path.int8_offset * rounded.sum(axis=0, dtype=np.float32) * scale
             words = np.stack([rounded[byte::4] for byte in range(4)], axis=-1).view(np.float32)
         by_panel = words.reshape(-1, 3, panels, lanes).transpose(2, 0, 1, 3)

@@ -25,6 +25,11 @@ class KernelPath(NamedTuple):
     fast_int8: int
     int8_offset: int
 
+    @property
+    def state_scale(self) -> int:
+        """The integer that stands for a state of 1."""
+        return self.int8_offset - 1 if self.int8_offset else 127
+
     def panels_in(self, columns: int) -> int:
         return -(-columns // (3 * self.lanes))
 

@@ -1,5 +1,7 @@
 """The network in plain NumPy: the C's stand-in without a compiler, and its yardstick in tests."""
 
+from functools import partial
+
 import numpy as np
 
 from textgen.kernels.drawing import draw
@@ -8,13 +10,14 @@ from textgen.weights import Floats, Ids, Shape, Weights, gru_weights
 
 
 class ReferenceNetwork(Network):
-    def __init__(self, shape: Shape, weights: Weights, int8: bool) -> None:
+    def __init__(self, shape: Shape, weights: Weights, int8: bool, state_scale: int = 127) -> None:
         super().__init__(shape, shape.layers * shape.units)
         layers = [gru_weights(weights, layer) for layer in range(shape.layers)]
+        project = partial(_Projection, state_scale=state_scale if int8 else None)
         self._table = weights["embedding"] @ layers[0][0] + layers[0][2][0]
-        self._inputs = [_Projection(kernel, bias[0], int8) for kernel, _, bias in layers[1:]]
-        self._recurrents = [_Projection(kernel, bias[1], int8) for _, kernel, bias in layers]
-        self._output = _Projection(weights["dense.kernel"], weights["dense.bias"], int8)
+        self._inputs = [project(kernel, bias[0]) for kernel, _, bias in layers[1:]]
+        self._recurrents = [project(kernel, bias[1]) for _, kernel, bias in layers]
+        self._output = project(weights["dense.kernel"], weights["dense.bias"])
 
     def _forward(self, ids: Ids, states: Floats) -> tuple[Floats, Floats]:
         x, new_states = self._table[ids], []
@@ -55,15 +58,15 @@ class ReferenceNetwork(Network):
 
 
 class _Projection:
-    """`states @ kernel + bias`. With `int8` it rounds as the C does, and gains no speed by it."""
+    """`states @ kernel + bias`. With a scale it rounds as the C does, and gains no speed by it."""
 
-    def __init__(self, kernel: Floats, bias: Floats, int8: bool) -> None:
-        self._kernel = np.multiply(*quantize(kernel)) if int8 else kernel
-        self._bias, self._int8 = bias, int8
+    def __init__(self, kernel: Floats, bias: Floats, state_scale: int | None) -> None:
+        self._kernel = np.multiply(*quantize(kernel)) if state_scale else kernel
+        self._bias, self._state_scale = bias, state_scale
 
     def __call__(self, states: Floats) -> Floats:
-        if self._int8:
-            states = np.rint(states * 127) * np.float32(1 / 127)
+        if scale := self._state_scale:
+            states = np.rint(states * scale) * np.float32(1 / scale)
         return states @ self._kernel + self._bias
 
 

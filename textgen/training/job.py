@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 
 from textgen.checkpoint import writing
 from textgen.checkpoint.manifest import Manifest
-from textgen.checkpoint.reading import read_manifest, read_model
+from textgen.checkpoint.reading import find_model, read_manifest, read_model
 from textgen.corpus.corpus import Corpus
 from textgen.corpus.options import Reading
 from textgen.corpus.reading import read_corpus
 from textgen.errors import TextgenError
+from textgen.filenames import expanded
 from textgen.kernels.paths import chosen_path, notify_if_not_built
 from textgen.training.cluster import find_cluster
 from textgen.training.planning.overrides import Overrides
@@ -98,34 +99,51 @@ def prepared(request: Request) -> Iterator[Job]:
             if writes:
                 stack.enter_context(writing.claimed(folder, may_hold_model))
 
-        out = None if request.out is None else Path(request.out).expanduser()
-        base = None if request.resume else _read_base(request, out)
+        out = None if request.out is None else expanded(request.out)
+        base = _read_base(request, out)
         if out and request.resume:
             read_manifest(out)  # a mistyped folder is not created
         if out:
             claim(out)
-        resumed = SavedRun.read(out) if out and request.resume else None
-
-        reading = resumed.reading(request.reading) if resumed else request.reading
-        val = request.val or (resumed.record.val if resumed else None)
-        earlier = resumed.manifest if resumed else base[0] if base else None
-        corpus = read_corpus(request.paths, reading, val, earlier.vocabulary if earlier else None)
-        if resumed:
-            resumed.check_corpus(corpus)
+        resumed = _read_run(request)
+        corpus, reading, val = _read_corpus(request, resumed, base)
         folder = out or writing.free_folder(corpus.name)
-        job = Job(
-            request, corpus, reading, os.path.abspath(val) if val else None, folder, resumed, base
-        )
+        job = Job(request, corpus, reading, val, folder, resumed, base)
         job.plan(Machine())  # refuses now what could never be trained
         if not out:
             claim(folder)
         yield job
 
 
+def corpus_for(request: Request) -> Corpus:
+    """As a run would read it, with nothing claimed or written."""
+    return _read_corpus(request, _read_run(request), _read_base(request, None))[0]
+
+
+def _read_corpus(
+    request: Request, resumed: SavedRun | None, base: tuple[Manifest, Weights] | None
+) -> tuple[Corpus, Reading, str | None]:
+    """Also how it was read, and where --val is from any working folder."""
+    reading = resumed.reading(request.reading) if resumed else request.reading
+    val = request.val or (resumed.record.val if resumed else None)
+    earlier = resumed.manifest if resumed else base[0] if base else None
+    corpus = read_corpus(request.paths, reading, val, earlier.vocabulary if earlier else None)
+    if resumed:
+        resumed.check_corpus(corpus)
+    if val is None:
+        return corpus, reading, None
+    return corpus, reading, "-" if val == "-" else os.path.abspath(expanded(val))
+
+
+def _read_run(request: Request) -> SavedRun | None:
+    return SavedRun.read(expanded(request.out)) if request.out and request.resume else None
+
+
 def _read_base(request: Request, out: Path | None) -> tuple[Manifest, Weights] | None:
-    if request.base_model is None:
+    # So that --resume can be added to the command that began a run.
+    if request.base_model is None or request.resume:
         return None
-    folder = Path(request.base_model).expanduser()
+    folder = find_model(request.base_model)
     if out and out.resolve() == folder.resolve():
         raise TextgenError("--base-model is never changed, so give --out another folder.")
     return read_model(folder)

@@ -1,16 +1,13 @@
 """`textgen.train`."""
 
-import os
 import signal
 from collections.abc import Sequence
 from typing import Any
 
-from textgen.corpus.options import ModeOption, Reading
-from textgen.corpus.sources import PathLike
+from textgen.corpus.options import ModeOption
+from textgen.filenames import PathLike
 from textgen.generation.model import TextModel
 from textgen.training.job import prepared
-from textgen.training.planning.budget import Budget
-from textgen.training.planning.overrides import Overrides
 from textgen.training.request import Device, Request
 
 
@@ -55,24 +52,7 @@ def train(
     Keras optimizer, which keeps its own rate or schedule. Ctrl-C saves the run, and then raises
     KeyboardInterrupt.
     """
-    request = Request(
-        [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus),
-        out,
-        Budget.from_options(time, steps, epochs),
-        Reading(mode, separator, encoding, column, label_column, label_by_file, header),
-        val,
-        Overrides(
-            units, layers, embedding_dim, batch_size, seq_length, learning_rate, dropout, seed
-        ),
-        device,
-        resume,
-        overwrite,
-        base_model,
-        tensorboard,
-        model_class,
-        optimizer,
-    )
-    with prepared(request) as job:
+    with prepared(Request.from_arguments(locals())) as job:
         run = job.start()
         from textgen.training.callbacks.notebook import NotebookDisplay, in_notebook
 

@@ -11,6 +11,8 @@ from typing import Any
 from textgen.cli.partner import screen
 from textgen.cli.partner.commands import command, commands_of, unknown
 from textgen.errors import OptionError, TextgenError, check_range
+from textgen.filenames import expanded
+from textgen.generation.judging import WordFile
 from textgen.generation.model import TextModel
 from textgen.generation.session import Session
 from textgen.generation.settings import MAX_SEED, Settings
@@ -120,17 +122,13 @@ class Desk(ABC):
         if not (text := self.text_to_save()):
             raise TextgenError("There is nothing to save yet.")
         try:
-            with (
-                Path(name)
-                .expanduser()
-                .open(mode, encoding="utf-8", errors="surrogateescape") as file
-            ):
+            with expanded(name).open(mode, encoding="utf-8", errors="surrogateescape") as file:
                 file.write(text if text.endswith("\n") else text + "\n")
         except FileExistsError:
             raise TextgenError(
                 f"{name} exists. Choose another name, or use /save! {name}"
             ) from None
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError) as error:
             raise TextgenError(
                 f"Cannot write {name}: {getattr(error, 'strerror', error)}."
             ) from None
@@ -167,7 +165,9 @@ class Desk(ABC):
 
     def _apply(self, settings: Settings, count: int | None) -> None:
         check_range("The count", count, 1, 10_000)
-        self.model._writer("", settings)  # refuses a bad label, pattern or file now
+        if isinstance(settings.exclude, Path):  # once, since it may be a pipe
+            settings = replace(settings, exclude=WordFile(settings.exclude))
+        self.model._writer("", settings)  # refuses a bad label or pattern now
         self.settings, self.count = settings, count or (10 if self.model.mode == "lines" else 3)
 
 

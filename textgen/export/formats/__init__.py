@@ -1,4 +1,4 @@
-"""One module for each `--format`; `exporting.FormatModule` says what they have. web/ is JavaScript."""
+"""One module for each `--format`; see `exporting.FormatModule`. web/ is JavaScript."""
 
 FLOAT32_TOLERANCE, INT8_TOLERANCE = 1e-6, 0.005
 

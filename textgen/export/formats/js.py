@@ -95,6 +95,6 @@ def _run(node: str, script: str, ids: Ids) -> Floats:
 
 
 def usage(path: Path) -> str:
-    address = path.as_posix() if path.is_absolute() else f"{os.curdir}/{path.as_posix()}"
+    address = path.as_uri() if path.is_absolute() else f"{os.curdir}/{path.as_posix()}"
     return f"""import {{ generate }} from {json.dumps(address, ensure_ascii=False)};
 console.log(generate("", {{ seed: 1 }}));"""

@@ -40,7 +40,7 @@ def _signatures(writer: GraphWriter, network: GraphNetwork, exported: Exported) 
         length = tf.fill(rows, settings.length_for(exported.manifest))
         temperature = tf.fill(rows, float(settings.temperature))
         # Serving runs XLA on a CPU only behind a flag, so the default signature does without.
-        text, _ = writer.generate(
+        text, _ = writer._generate(
             prompt, tf.fill(rows, ""), length, fresh_seeds(rows), temperature, with_xla=False
         )
         return {"text": text}
@@ -48,13 +48,13 @@ def _signatures(writer: GraphWriter, network: GraphNetwork, exported: Exported) 
     def generate(
         prompt: Tensor, label: Tensor, length: Tensor, seed: Tensor, temperature: Tensor
     ) -> dict[str, Tensor]:
-        text, finish_reason = writer.generate(
+        text, finish_reason = writer._generate(
             prompt, label, length, seed, temperature, with_xla=True
         )
         return {"text": text, "finish_reason": finish_reason}
 
     def score(text: Tensor, label: Tensor) -> dict[str, Tensor]:
-        return {"nats_per_char": writer.score(text, label)}
+        return {"nats_per_char": writer._score(text, label)}
 
     def step(ids: Tensor, states: Tensor) -> dict[str, Tensor]:
         logits, states = network.step(ids, states)

@@ -40,7 +40,8 @@ class OneStep(GraphWriter):
                 f"The network has {shape.vocabulary_size:,} ids, and the vocabulary "
                 f"{len(vocabulary):,}. Make the network with MyModel(len(vocabulary), ...)."
             )
-        settings = Settings(None, temperature, top_k, top_p, min_p, label=label)
+        drawing = {"temperature": temperature, "top_k": top_k, "top_p": top_p, "min_p": min_p}
+        settings = Settings.from_keywords({**drawing, "label": label})
         manifest = Manifest(net._mode or "prose", vocabulary, shape)
         variables = {name: weight.value for name, weight in net._saved_weights().items()}
         network = GraphNetwork(shape, variables) if net._has_standard_call() else _ByCall(net)

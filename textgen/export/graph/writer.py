@@ -27,7 +27,7 @@ class GraphWriter(tf.Module):
     ) -> None:
         """`knows_start` says whether the network was trained to read a start id before a text."""
         super().__init__()
-        self.network = network
+        self._network = network
         self._manifest, self._settings, self._knows_start = manifest, settings, knows_start
         self._vocabulary, self._writes_items = manifest.vocabulary, manifest.mode != "prose"
         # Traced now for every batch size, so that no call traces again, saved or not.
@@ -50,7 +50,7 @@ class GraphWriter(tf.Module):
         drawn = tf.where(is_empty & ~is_fresh, END_ID, drawn)  # what has ended stays so
         return decode(self._vocabulary, drawn[:, None]), states
 
-    def generate(
+    def _generate(
         self,
         prompt: Tensor,
         label: Tensor,
@@ -85,7 +85,7 @@ class GraphWriter(tf.Module):
         )
         return tf.strings.reduce_join(pieces.stack(), axis=0), tf.where(has_ended, "end", "length")
 
-    def score(self, text: Tensor, label: Tensor) -> Tensor:
+    def _score(self, text: Tensor, label: Tensor) -> Tensor:
         """Each row's loss, in nats a character."""
         ends = tf.fill([tf.size(text), int(self._writes_items)], END_ID)
         ids = tf.concat(
@@ -107,7 +107,7 @@ class GraphWriter(tf.Module):
             logits, states, has_ended = carried
             ids = draw(logits, temperature, seed, first + turn, self._settings)
             ids = tf.where(is_going_on(turn, has_ended), ids, UNKNOWN_ID)
-            logits, states = self.network.step(ids, states)
+            logits, states = self._network.step(ids, states)
             carried = self._drawable(logits, True), states, has_ended | (ids == END_ID)
             return turn + 1, carried, tf.tensor_scatter_nd_update(written, [[turn]], [ids])
 
@@ -126,7 +126,7 @@ class GraphWriter(tf.Module):
             is_real, column = columns[turn] >= 0, tf.maximum(columns[turn], 0)
             surprise = tf.nn.sparse_softmax_cross_entropy_with_logits(column, logits)
             nats += tf.cast(tf.where(is_real & (turn > 0), surprise, 0.0), tf.float64)
-            pairs = zip(self.network.step(column, states), (logits, states), strict=True)
+            pairs = zip(self._network.step(column, states), (logits, states), strict=True)
             return turn + 1, *(tf.where(is_real[:, None], *pair) for pair in pairs), nats
 
         rows = tf.shape(states)[0]
@@ -140,7 +140,7 @@ class GraphWriter(tf.Module):
         return tf.where(may_end | (ids >= self._vocabulary.first_character_id), logits, -np.inf)
 
     def _zero_states(self, strings: Tensor) -> Tensor:
-        return tf.zeros([tf.size(strings), self.network.state_size])
+        return tf.zeros([tf.size(strings), self._network.state_size])
 
     def _openers(self, label: Tensor) -> Tensor:
         labels = self._vocabulary.labels

@@ -12,13 +12,12 @@ BEGIN_TARGET("avx2,fma")
 #define LANES 8
 #define TILE_ROWS 4
 #define FAST_INT8 1
-#define INT8_OFFSET 0
+#define INT8_OFFSET 64
 #include "vector.h"
 
-/* Moving a's sign to b keeps each sum of two products within int16. */
+/* States of seven bits keep each sum of two products within int16. */
 INLINE ivec dot_int8(ivec sum, ivec a, ivec b) {
-    __m256i pairs =
-        _mm256_maddubs_epi16(_mm256_abs_epi8((__m256i)a), _mm256_sign_epi8((__m256i)b, (__m256i)a));
+    __m256i pairs = _mm256_maddubs_epi16((__m256i)a, (__m256i)b);
     return sum + (ivec)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
 }
 

@@ -12,14 +12,12 @@ BEGIN_TARGET("fma,avx512f,avx512bw,avx512dq,avx512vl")
 #define LANES 16
 #define TILE_ROWS 8
 #define FAST_INT8 1
-#define INT8_OFFSET 0
+#define INT8_OFFSET 64
 #include "vector.h"
 
-/* Moving a's sign to b keeps each sum of two products within int16. */
+/* States of seven bits keep each sum of two products within int16. */
 INLINE ivec dot_int8(ivec sum, ivec a, ivec b) {
-    __mmask64 is_negative = _mm512_movepi8_mask((__m512i)a);
-    __m512i turned = _mm512_mask_sub_epi8((__m512i)b, is_negative, (__m512i){0}, (__m512i)b);
-    __m512i pairs = _mm512_maddubs_epi16(_mm512_abs_epi8((__m512i)a), turned);
+    __m512i pairs = _mm512_maddubs_epi16((__m512i)a, (__m512i)b);
     return sum + (ivec)_mm512_madd_epi16(pairs, _mm512_set1_epi16(1));
 }
 

@@ -1,5 +1,6 @@
 /* Sampling and scoring: a trained network, one character at a time, for many rows at once. */
 
+enum { STATE_SCALE = INT8_OFFSET ? INT8_OFFSET - 1 : 127 }; /* as in paths.py */
 enum { GROUP = 32 }; /* rows that share each pass over the weights */
 
 typedef struct {
@@ -27,7 +28,7 @@ static void load_states(Group *group, Rows rows, count layer) {
                 union {
                     float real;
                     uint32_t bits;
-                } rounded = {state[i] * 127 + ROUNDER};
+                } rounded = {state[i] * STATE_SCALE + ROUNDER};
                 left[i] = (uint8_t)(rounded.bits + INT8_OFFSET);
             }
     }

@@ -1,12 +1,11 @@
 """The network: an embedding, a GRU, and a dense layer that scores the next character."""
 
-import os
-from pathlib import Path
 from typing import Any, Self
 
 from textgen.backend import Tensor, keras, tf
 from textgen.checkpoint.manifest import Mode
-from textgen.checkpoint.reading import read_model
+from textgen.checkpoint.reading import find_model, read_model
+from textgen.filenames import PathLike
 from textgen.kernels.paths import KernelPath
 from textgen.training.batches import Window
 from textgen.training.network.forward import forward_by_call, fused_forward, keras_forward
@@ -78,9 +77,9 @@ class MyModel(TunedModel):
         self.built = True
 
     @classmethod
-    def from_checkpoint(cls, folder: str | os.PathLike[str]) -> Self:
+    def from_checkpoint(cls, folder: PathLike) -> Self:
         """The network of a model that `textgen.train` saved."""
-        manifest, weights = read_model(Path(folder).expanduser())
+        manifest, weights = read_model(find_model(folder))
         shape = manifest.shape
         net = cls(shape.vocabulary_size, shape.embedding_dim, shape.units, layers=shape.layers)
         net._assign_saved_weights(weights)

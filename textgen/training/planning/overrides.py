@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, fields
 
-from textgen.errors import OptionError, check_range
+from textgen.errors import check_range
 from textgen.weights import MAX_EMBEDDING_DIM, MAX_LAYERS, MAX_UNITS
+from textgen.wording import as_flag
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,7 @@ class Overrides:
 
     def __post_init__(self) -> None:
         for option in fields(self):
-            value, (low, high) = getattr(self, option.name), _RANGES[option.name]
-            flag = "--" + option.name.replace("_", "-")
-            check_range(flag, value, low, high)
-            if isinstance(high, int) and isinstance(value, float):
-                raise OptionError(f"{flag} must be a whole number, not {value}.")
+            check_range(as_flag(option.name), getattr(self, option.name), *_RANGES[option.name])
 
 
 _RANGES: dict[str, tuple[float, float]] = {

@@ -19,6 +19,7 @@ from textgen.weights import Shape
 SHORTLIST_FROM = 1000  # ids; with more, a step scores only about this many (see shortlist.py)
 
 _CHARACTERS_A_WEIGHT = 10  # the network is as wide as this leaves it
+_SECONDS_A_STEP = 0.006  # what even the smallest step takes
 _MOST_EPOCHS = 40
 _MOST_PRESSURE = 300
 _FINE_TUNING = 0.4  # of the usual rate and epochs: the network has less to learn
@@ -27,7 +28,6 @@ _FINE_TUNING = 0.4  # of the usual rate and epochs: the network has less to lear
 @dataclass(frozen=True)
 class Machine:
     operations_a_second: float = 1e11
-    seconds_a_step: float = 0.006  # what even the smallest step takes
     has_gpu: bool = False
     replicas: int = 1
 
@@ -121,7 +121,7 @@ def _step_seconds(shape: Shape, positions: int, machine: Machine) -> float:
     output = 12 * shape.units * min(shape.vocabulary_size, SHORTLIST_FROM)
     update = 9 * shape.units**3 * shape.layers + 2000 * shape.parameters
     operations = (recurrent + output) * positions / machine.replicas + update
-    return machine.seconds_a_step + operations / machine.operations_a_second
+    return _SECONDS_A_STEP + operations / machine.operations_a_second
 
 
 def _learning_rate(positions: int, steps: float) -> float:

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from textgen.bloom import Hashes
 from textgen.randomness import scramble
 from textgen.vocabulary import UNKNOWN_ID, UNKNOWN_NATS
 from textgen.weights import Ids
-
-Hashes = NDArray[np.uint64]
 
 
 class _Grams(NamedTuple):

@@ -13,6 +13,7 @@ from textgen.training.planning.overrides import Overrides
 from textgen.training.planning.plan import Plan
 from textgen.training.planning.rules import add_budget
 from textgen.training.state.record import Progress, Record
+from textgen.wording import as_flag
 
 
 @dataclass(frozen=True)
@@ -67,5 +68,5 @@ def refuse_changes(given: Overrides, fixed: dict[str, int], whose: str, earlier:
     for option in fields(given):
         value, actual = getattr(given, option.name), fixed.get(option.name)
         if actual is not None and value not in (None, actual, getattr(earlier, option.name)):
-            flag = "--" + option.name.replace("_", "-")
+            flag = as_flag(option.name)
             raise TextgenError(f"{flag} is {value}, but {whose} has {actual}. Leave {flag} out.")
