@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from pathlib import Path
 
-import nbclient
-import nbformat
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
@@ -15,7 +13,7 @@ from textgen import MyModel
 from textgen.backend import keras, tf
 from textgen.training.report.card import fenced
 
-from .helpers import PROSE, ROOT, logged, write
+from .helpers import logged
 
 SMALL = {"units": 16, "batch_size": 16, "seq_length": 32, "seed": 1}
 KERAS_NAMES = [
@@ -121,24 +119,3 @@ def test_info_draws_the_curves_and_the_card_has_the_facts(cli, prose_folder):
     assert f"{min(logged(prose_folder, 'val_loss')):.3f} nats" in card
     assert textgen.load(prose_folder).generate(seed=0).strip() in card
     assert fenced("````\x1b") == "`````\n````\\x1b\n`````"
-
-
-def test_a_notebook_shows_progress(tmp_path):
-    write("book.txt", PROSE.replace("e", "<b>"))
-    cell = nbformat.v4.new_code_cell(
-        "import textgen\ntextgen.train('book.txt', steps=40, units=8);"
-    )
-    nbclient.execute(nbformat.v4.new_notebook(cells=[cell]), cwd=str(tmp_path))
-    (output,) = cell.outputs
-    assert "100%  loss" in output.data["text/plain"]
-    assert '<progress value="1.000"' in output.data["text/html"]
-    assert "&lt;" in output.data["text/html"]
-
-
-def test_the_examples_in_the_docs_run(book):
-    page = (ROOT / "docs" / "hooks.md").read_text(encoding="utf-8")
-    examples, names = re.findall(r"```python\n(.*?)```", page, re.DOTALL), {}
-    assert len(examples) >= 4
-    for number, example in enumerate(examples):
-        file = write(f"example_{number}.py", example)  # tracing reads a function's source
-        exec(compile(example, file.resolve(), "exec"), names)

@@ -14,7 +14,9 @@ def generate(
     ] = "",
     count: Annotated[
         int | None,
-        options.samples_option("How many.", "--count", "-n", show_default="1; of lines, 10"),
+        options.samples_option(
+            "How many.", "--count", "-n", metavar="N", show_default="1; of lines, 10"
+        ),
     ] = None,
     length: options.Length = None,
     temperature: options.Temperature = DEFAULT_TEMPERATURE,

@@ -10,7 +10,11 @@ def interact(
     count: Annotated[
         int | None,
         options.samples_option(
-            "Items or options at a time.", "--count", "-n", show_default="3; of lines, 10"
+            "Items or options at a time.",
+            "--count",
+            "-n",
+            metavar="N",
+            show_default="3; of lines, 10",
         ),
     ] = None,
     length: Annotated[

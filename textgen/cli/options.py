@@ -24,9 +24,13 @@ def _set_quiet(quiet: bool) -> None:
 
 def group(title: str) -> Callable[..., Any]:
     """Makes options that --help shows together, from their help and then typer's arguments."""
-    return lambda help, *names, **details: typer.Option(
-        *names, help=help, rich_help_panel=title, **details
-    )
+
+    def option(help: str, *names: str, **details: Any) -> Any:
+        if names:  # a switch, unless it names a value; typer would show <bool>
+            details.setdefault("metavar", "")
+        return typer.Option(*names, help=help, rich_help_panel=title, **details)
+
+    return option
 
 
 reading_option = group("Reading (detected, unless given)")
@@ -45,7 +49,7 @@ Header = Annotated[
 
 
 Temperature = Annotated[
-    float, _steering("0 takes the likeliest; above 1 is wild.", "--temperature", "-t")
+    float, _steering("0 takes the likeliest; above 1 is wild.", "--temperature", "-t", metavar="T")
 ]
 TopK = Annotated[int, _steering("Draw from the K likeliest.", metavar="K", show_default="all")]
 TopP = Annotated[float, _steering("Draw from the likeliest that add up to P.", metavar="P")]

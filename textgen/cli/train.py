@@ -17,7 +17,7 @@ def train(
     ],
     out: Annotated[
         Path | None,
-        _run("The model's folder.", "--out", "-o", show_default="checkpoints/NAME"),
+        _run("The model's folder.", "--out", "-o", metavar="DIR", show_default="checkpoints/NAME"),
     ] = None,
     overwrite: Annotated[bool, _run("Replace the model in --out.", "--overwrite")] = False,
     resume: Annotated[
@@ -28,7 +28,7 @@ def train(
     ] = None,
     tensorboard: Annotated[bool, _run("Log for TensorBoard too.", "--tensorboard")] = False,
     dry_run: Annotated[bool, _run("Only show how the corpus is read.", "--dry-run")] = False,
-    time: Annotated[str | None, _budget("Such as 90s, 5m or 2h.")] = None,
+    time: Annotated[str | None, _budget("Such as 90s, 5m or 2h.", metavar="TIME")] = None,
     steps: Annotated[int | None, _budget("Batches to train on.")] = None,
     epochs: Annotated[int | None, _budget("Passes over the corpus.")] = None,
     mode: Annotated[
