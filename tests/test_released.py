@@ -92,7 +92,7 @@ def test_a_released_filter_still_knows_its_corpus():
 
 def test_a_released_run_resumes():
     shutil.copytree(FORMAT_1 / "interrupted", "run")
-    assert read_manifest(Path("run")).steps == 20
+    assert read_manifest(Path("run")).steps == 280
     textgen.train(FORMAT_1 / "prose.txt", "run", resume=True)
     # The same run, unbroken. CPUs differ in their rounding.
     assert logged("run", "loss") == pytest.approx(logged(FORMAT_1 / "prose", "loss"), abs=0.02)

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textgen import TextgenError, TextgenWarning
-from textgen.corpus.items import passages
-from textgen.text import normalize, normalized, split, trim, trimmed
+from textgen.text import normalize, normalized, passages, split, trim, trimmed
 
 from .helpers import PROSE, read, texts_of, write
 
