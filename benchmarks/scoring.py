@@ -29,7 +29,7 @@ def run(corpora):
             taken = seconds(subprocess.check_output, [*command, "--precision", precision])
             return sum(map(len, lines)) / taken
 
-        batches = list(batches_of(model, lines[: len(lines) // 4]))
+        batches = list(batches_of(model, lines[: len(lines) // 10]))
         size = sum(batch[1:].size for batch in batches)
         contenders = {
             "ONNX Runtime, float32": lambda: size / seconds(by_sequence, model, batches),

@@ -41,6 +41,12 @@ def test_a_cut_or_flipped_file_is_named(folder, pattern):
         (lambda m: m["shape"].update(units=10**9), "units is 1,000,000,000"),
         (lambda m: m["files"].update(weights="../secret"), "names a file"),
         (lambda m: m.pop("vocabulary"), "vocabulary is missing"),
+        (lambda m: m.update(seconds=float("nan")), "seconds or its loss"),
+        (lambda m: m.update(longest_span=-1), "longest_span is -1"),
+        (
+            lambda m: m["vocabulary"].update(characters="a" * len(m["vocabulary"]["characters"])),
+            "twice",
+        ),
     ],
 )
 def test_an_unsound_manifest_is_explained(folder, change, message):
@@ -49,6 +55,17 @@ def test_an_unsound_manifest_is_explained(folder, change, message):
     (folder / "model.json").write_text(json.dumps(manifest))
     with pytest.raises(TextgenError, match=message):
         textgen.load(folder)
+
+
+@pytest.mark.parametrize(
+    "change", [{"steps": "a"}, {"steps": 0}, {"seconds": 0}, {"dropout": 7}, {"batch_size": 3}]
+)
+def test_an_impossible_run_is_not_resumed(folder, change):
+    manifest = reading.read_manifest(folder)
+    manifest.run["plan"] |= change
+    writing.save(folder, manifest)
+    with pytest.raises(TextgenError, match="is damaged"):
+        textgen.train("book.txt", folder, resume=True)
 
 
 @pytest.mark.parametrize("failing_call", range(4))

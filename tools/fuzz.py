@@ -1,6 +1,6 @@
 """python -m tools.fuzz corpus|tables|model [libFuzzer's flags]
 
-Feeds a reader what the fuzzer makes up, for ten minutes, with 2 GB and 20 s for each input. Anything
+Feeds a reader what the fuzzer makes up, for ten minutes, with 2 GB and 20 s an input. Anything
 but a result or a TextgenError stops it, and leaves the input in the working folder.
 """
 

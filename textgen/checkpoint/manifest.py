@@ -15,6 +15,8 @@ MANIFEST_NAME = "model.json"
 # Such a file is named for its role and its SHA-256, so it is written once and checks itself.
 ARRAYS_NAME = re.compile(r"[a-z]+-(?P<digest>[0-9a-f]{16})\.safetensors")
 
+_MOST = 10**12  # of anything that is counted
+
 Mode = Literal["prose", "lines", "documents"]
 
 
@@ -60,9 +62,9 @@ class Manifest:
                 layers=_size(shape, "layers", 1, MAX_LAYERS),
             ),
             label_counts=tuple(_field(content, "label_counts", list)),
-            longest_span=_field(content, "longest_span", int),
+            longest_span=_size(content, "longest_span", 0, _MOST),
             separator=content.get("separator"),
-            steps=_field(content, "steps", int),
+            steps=_size(content, "steps", 0, _MOST),
             seconds=_field(content, "seconds", float),
             val_nats_per_char=content.get("val_nats_per_char"),
             run=_field(content, "run", dict),
@@ -73,8 +75,11 @@ class Manifest:
         for name, kind in ("val_nats_per_char", float), ("separator", str):
             if content.get(name) is not None:
                 _field(content, name, kind)
-        counts = [n for n in manifest.label_counts if isinstance(n, int) and 0 <= n < 2**48]
-        if len(counts) != len(labels):
+        if not all(0 <= x < _MOST for x in (manifest.seconds, manifest.val_nats_per_char or 0)):
+            raise ValueError("its seconds or its loss cannot be")
+        _check_vocabulary(known.characters, labels)
+        counts = [n for n in manifest.label_counts if isinstance(n, int) and 0 <= n < _MOST]
+        if not len(counts) == len(manifest.label_counts) == len(labels):
             raise ValueError("its label_counts do not fit its labels")
         names = [manifest.files.get("weights"), *manifest.files.values()]
         if not all(ARRAYS_NAME.fullmatch(str(name)) for name in names):
@@ -97,6 +102,16 @@ def _checksum(content: dict[str, Any]) -> str:
     return digest(json.dumps(content, sort_keys=True).encode())
 
 
+def _check_vocabulary(characters: str, labels: list[Any]) -> None:
+    characters.encode()  # refuses half a character
+    for label in labels:
+        if not isinstance(label, str):
+            raise ValueError("a label is not a text")
+        label.encode(errors="surrogateescape")  # a file's name may hold stray bytes
+    if len({*characters}) < len(characters) or len({*labels}) < len(labels):
+        raise ValueError("its vocabulary has something twice")
+
+
 T = TypeVar("T")
 
 
@@ -107,8 +122,8 @@ def _field(content: object, name: str, kind: type[T]) -> T:
     return value
 
 
-def _size(shape: dict[str, Any], name: str, low: int, high: int) -> int:
-    size = _field(shape, name, int)
+def _size(content: dict[str, Any], name: str, low: int, high: int) -> int:
+    size = _field(content, name, int)
     if not low <= size <= high:
         raise ValueError(f"its {name} is {size:,}, outside {low:,} to {high:,}")
     return size

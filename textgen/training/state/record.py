@@ -50,6 +50,27 @@ class Record:
                 "given": Overrides(**manifest.run["given"]),
                 "reading": Reading(**manifest.run["reading"]),
             }
-            return cls(**manifest.run | parts)
+            record = cls(**manifest.run | parts)
+            record._check()
         except (KeyError, TypeError, ValueError):
-            raise damaged(folder, MANIFEST_NAME, "its run is incomplete") from None
+            raise damaged(folder, MANIFEST_NAME, "its run is incomplete or impossible") from None
+        return record
+
+    def _check(self) -> None:
+        for part in self, self.plan, self.progress, self.reading:
+            for name, kind in type(part).__annotations__.items():
+                if name != "mode" and not _is_sound(getattr(part, name), kind):
+                    raise TypeError(name)
+        plan = self.plan
+        Overrides(batch_size=plan.batch_size, seq_length=plan.seq_length, dropout=plan.dropout)
+        has_time = plan.seconds is None or plan.seconds > plan.first_second
+        if not (plan.steps_per_epoch and plan.steps > plan.first_step and has_time):
+            raise ValueError("its budget")
+
+
+def _is_sound(value: object, kind: Any) -> bool:
+    """As in Python, an int may stand for a float or a bool."""
+    if isinstance(value, int | float):
+        alike = (0.0, True) if isinstance(value, int) else (0.0,)
+        return 0 <= value < 2**63 and any(isinstance(other, kind) for other in alike)
+    return isinstance(value, kind)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 from textgen.checkpoint.manifest import Manifest
-from textgen.checkpoint.reading import Arrays, read_arrays, read_manifest
+from textgen.checkpoint.reading import Arrays, damaged, read_arrays, read_manifest
 from textgen.corpus.corpus import Corpus
 from textgen.corpus.options import Reading
 from textgen.errors import TextgenError
@@ -27,7 +27,10 @@ class SavedRun:
     def read(cls, folder: Path) -> "SavedRun":
         manifest = read_manifest(folder)
         record = Record.from_manifest(manifest, folder)
-        return cls(folder, manifest, record, read_arrays(folder, manifest, "state"))
+        arrays = read_arrays(folder, manifest, "state")
+        if not _fit(arrays, record.plan):
+            raise damaged(folder, manifest.files["state"], "it does not fit the run")
+        return cls(folder, manifest, record, arrays)
 
     @property
     def progress(self) -> Progress:
@@ -62,6 +65,18 @@ class SavedRun:
             return plan
         by_hand = given if given.dropout is not None else self.record.given
         return add_budget(plan, budget, by_hand, progress.steps, progress.seconds)
+
+
+def _fit(arrays: Arrays, plan: Plan) -> bool:
+    """All but Keras's own variables, which `restore` checks."""
+    rows, shape = plan.batch_size, plan.shape
+    expected: dict[str, tuple[int, ...]] = {"turns": (rows,), "offsets": (rows,)}
+    expected["carried_states"] = rows, shape.layers * shape.units
+    for prefix in "average.", "best.":
+        if any(name.startswith(prefix) for name in arrays):
+            expected |= {prefix + name: size for name, size in shape.arrays.items()}
+    found = {n: a.shape for n, a in arrays.items() if not n.startswith(("net.", "optimizer."))}
+    return found == expected
 
 
 def refuse_changes(given: Overrides, fixed: dict[str, int], whose: str, earlier: Overrides) -> None:
