@@ -49,6 +49,8 @@ import signal, textgen
 from textgen.backend import keras, tf
 cpu, = tf.config.list_physical_devices("CPU")
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+from textgen.training.callbacks import validation
+validation._SHARES = 2  # across devices, each validation takes a second to set up
 
 class Stop(keras.callbacks.Callback):
     updates = 0

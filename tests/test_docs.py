@@ -77,7 +77,8 @@ def test_the_notebook_runs_and_shows_progress(tmp_path):
     source = source.replace(r"time=\"1m\"", "steps=40, units=8")
     source = source.replace("topics.values()", "['<b>' * 9000]")
     notebook = nbclient.execute(nbformat.reads(source, 4), cwd=str(tmp_path))
-    (progress,) = next(cell for cell in notebook.cells if "textgen.train" in cell.source).outputs
+    training = next(cell for cell in notebook.cells if "textgen.train" in cell.source)
+    (progress,) = (output for output in training.outputs if output.output_type == "display_data")
     assert "100%  loss" in progress.data["text/plain"]
     assert '<progress value="1.000"' in progress.data["text/html"]
     assert "&lt;" in progress.data["text/html"]

@@ -40,6 +40,7 @@ ROWS_WITH_TABS = "".join(f"{n}\t{text}\n" for n, text in enumerate(TEXTS))
         ("t", "\n".join(json.dumps({"a": "b c", "T": t}) for t in [None, *TEXTS]), {"column": "t"}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*skipped 1 record")
 def test_the_text_is_found(name, content, options):
     corpus = read(write(name, content), **options)
     assert (corpus.mode, texts_of(corpus)) == ("lines", TEXTS)

@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 
 PROGRAM = """
-from textgen.training.callbacks import checkpoints
+from textgen.training.callbacks import checkpoints, validation
+validation._SHARES = 2  # across workers, each validation takes a second to set up
 checkpoints.FIRST_SAVE_SECONDS = checkpoints.SAVE_SECONDS = 0
 import textgen.__main__
 """
