@@ -10,12 +10,11 @@ DOCS = Path(__file__).parents[1] / "docs"
 NANOGPT = 1.4697
 
 page = (DOCS / "quality.md").read_text(encoding="utf-8")
-e = float(re.search(r"E was (\d+) s for tiny Shakespeare", page)[1])
+e = float(re.search(r"A budget of E stands for ([\d,]+) s", page)[1].replace(",", ""))
 rows = [
     [cell.strip() for cell in line.split("|")[1:-1]] for line in page.splitlines() if "| E" in line
 ]
 ours = [row for row in rows if row[0] == "tinyshakespeare.txt"]
-(tutorial,) = (row for row in rows if "tutorial" in row[0])
 
 
 def budget(row):
@@ -32,15 +31,12 @@ axes.plot(
 )
 axes.axhline(float(ours[0][3]), color="grey", label="Kneser-Ney")
 axes.axhline(NANOGPT, color="C2", linestyle="--", label="nanoGPT as published: 3 min on an A100")
-axes.plot(
-    [],
-    [],
-    " ",
-    label=f"the tutorial's recipe, off the chart: {tutorial[5]} at {budget(tutorial):.0f} s",
-)
+for row in (row for row in rows if "tutorial" in row[0]):
+    label = f"the tutorial's recipe, off the chart: {row[5]} at {budget(row):.0f} s"
+    axes.plot([], [], " ", label=label)
 axes.set_xticks(times, [f"{time:.0f}" for time in times])
 axes.minorticks_off()
-axes.set(xlabel="seconds of training, on two CPU cores", ylabel="nats a character, last tenth")
+axes.set(xlabel="seconds of training, on two Zen 1 cores", ylabel="nats a character, last tenth")
 axes.spines[["top", "right"]].set_visible(False)
 axes.legend(frameon=False)
 figure.savefig(DOCS / "quality.svg", metadata={"Date": None, "Creator": None})

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import marshal
 import sys
 import textwrap
 from itertools import pairwise
@@ -141,6 +142,15 @@ def test_a_limit_is_named(content, options, limit):
 )
 def test_an_unlucky_file_is_read(name, text):
     assert "".join(texts_of(read(write(name, text)))) == text
+
+
+def test_compiled_python_is_not_taken_for_utf16():
+    write("package/a.py", "import b")
+    for length in range(30, 90):
+        code = compile("", "x" * length, "exec")
+        write(f"package/{length}.pyc", b"\xa7\r\r\n" + bytes(12) + marshal.dumps(code))
+    with pytest.warns(match="60 binary files"):
+        assert texts_of(read("package")) == ["import b"]
 
 
 def test_an_encoding_with_a_mark_does_not_make_binary_files_text():

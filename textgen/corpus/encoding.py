@@ -57,7 +57,11 @@ def wide_encoding(head: bytes) -> str | None:
     import chardet  # slow to import, and UTF-8 does without it
 
     name = chardet.detect(head)["encoding"]
-    return name if name and (name := codecs.lookup(name).name) in _WIDE else None
+    if not name or (name := codecs.lookup(name).name) not in _WIDE:
+        return None
+    # Zero bytes make a binary file look wide too, but it does not read as text.
+    text = codecs.getincrementaldecoder(name)("replace").decode(head)
+    return None if re.search("[\0-\x06\ufffd]", text) else name
 
 
 def is_utf8(source: Source) -> bool:
