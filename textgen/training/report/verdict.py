@@ -36,9 +36,11 @@ def _compare(corpus: Corpus, loss: float | None) -> str:
     texts = ([*map(corpus.ids_of, spans)] for spans in (corpus.training[::stride], corpus.held_out))
     baseline = min(kneser_ney(next(texts), next(texts), len(corpus.vocabulary), _BASELINE_ORDERS))
     gain = 1 - loss / baseline
+    relation = f"{abs(gain):.0%} {'better' if gain >= 0 else 'worse'} than"
     return (
-        f"Held-out loss: {loss:.3f} nats a character, {abs(gain):.0%} "
-        f"{'better' if gain >= 0 else 'worse'} than the {baseline:.3f} from counting n-grams"
+        f"Held-out loss: {loss:.3f} nats a character, "
+        f"{relation if abs(gain) > 0.005 else 'as good as'} "
+        f"the {baseline:.3f} from counting n-grams"
         + ("." if stride == 1 else " in part of the corpus.")
     )
 
