@@ -13,10 +13,17 @@ from textgen.backend import keras
 from textgen.checkpoint.metrics import read_metrics
 from textgen.checkpoint.reading import read_arrays, read_manifest, read_model
 from textgen.training.base_model import extended
+from textgen.training.callbacks import checkpoints
 
 from .helpers import NAMES, PROSE, contents, logged, write
 
 SMALL = {"units": 16, "batch_size": 8, "seq_length": 16, "dropout": 0.2, "seed": 1}
+
+
+@pytest.fixture(autouse=True)
+def _no_saves_by_the_clock(monkeypatch):
+    """They would move the step that a run rolls back to."""
+    monkeypatch.setattr(checkpoints, "FIRST_SAVE_SECONDS", np.inf)
 
 
 class AtSteps(keras.callbacks.Callback):
