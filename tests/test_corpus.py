@@ -153,6 +153,11 @@ def test_compiled_python_is_not_taken_for_utf16():
         assert texts_of(read("package")) == ["import b"]
 
 
+def test_unmarked_utf16_may_hold_a_replacement_character():
+    text = "Plain words, and one \ufffd among them all"
+    assert texts_of(read(write("a.txt", text.encode("utf-16-le")))) == [text]
+
+
 def test_an_encoding_with_a_mark_does_not_make_binary_files_text():
     write("folder/a.txt", "Plain words")
     write("folder/b.bin", bytes(range(256)))

@@ -60,8 +60,11 @@ def wide_encoding(head: bytes) -> str | None:
     if not name or (name := codecs.lookup(name).name) not in _WIDE:
         return None
     # Zero bytes make a binary file look wide too, but it does not read as text.
-    text = codecs.getincrementaldecoder(name)("replace").decode(head)
-    return None if re.search("[\0-\x06\ufffd]", text) else name
+    try:
+        text = codecs.getincrementaldecoder(name)().decode(head)
+    except UnicodeError:
+        return None
+    return None if re.search("[\0-\x06]", text) else name
 
 
 def is_utf8(source: Source) -> bool:
