@@ -112,7 +112,8 @@ class Reader:
         if self.mode == "lines" and self.separator is None:
             batches = lines_as_items(file.pieces())
         else:
-            batches = map(self._tidied, documents(file.pieces(), self.separator, file.head()))
+            head = "" if self.separator is None else file.head()
+            batches = map(self._tidied, documents(file.pieces(), self.separator, head))
         yield from (Items(texts, self._label(file)) for texts in batches)
 
     def _cells(self, file: TextFile) -> Iterator[Items]:

@@ -1,15 +1,15 @@
 """The sampling options, the same in the commands and in Python."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypedDict
 
 from textgen.checkpoint.manifest import Manifest
 from textgen.errors import OptionError, check_range, plain
+from textgen.filenames import PathLike
 
 Precision = Literal["auto", "float32", "int8"]
-Blocklist = str | os.PathLike[str] | Iterable[str]
+Blocklist = PathLike | Iterable[str]
 
 DEFAULT_TEMPERATURE = 0.8
 DEFAULT_LENGTH = 500
