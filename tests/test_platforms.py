@@ -1,7 +1,9 @@
 """The kernels under other compilers, on Arm, and on machines with other numbers of cores."""
 
+import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -90,3 +92,23 @@ def test_a_large_network_returns_to_python_more_often(monkeypatch):
         42,
         4,
     ]
+
+
+POOL = "tf.config.threading.set_inter_op_parallelism_threads"
+FEW_THREADS = {
+    "one core": "os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); train('a')",
+    "one thread": f"{POOL}(1); train('a')",
+    "two threads for two runs": f"{POOL}(2); list(ThreadPoolExecutor(2).map(train, 'ab'))",
+}
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+@pytest.mark.parametrize("case", FEW_THREADS)
+def test_training_ends_however_few_threads_tensorflow_has(book, case):
+    program = f"""
+import os, tensorflow as tf, textgen
+from concurrent.futures import ThreadPoolExecutor
+train = lambda out: textgen.train({str(book)!r}, out, steps=40, units=16)
+{FEW_THREADS[case]}
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=150)

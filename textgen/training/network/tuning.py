@@ -1,9 +1,12 @@
 """Trims what TensorFlow adds to a step around the C kernels. No result depends on it."""
 
 import copy
+import os
+import threading
 from typing import Any
 
 from textgen.backend import Tensor, keras, tf
+from textgen.kernels.threads import thread_count
 from textgen.training.network import fused
 from textgen.training.network.hooks import HookedModel
 
@@ -28,7 +31,7 @@ class TunedModel(HookedModel):
         from the kernels."""
         is_new = force or self.train_function is None
         super().make_train_function(force)
-        if is_new and self._is_all_stock():
+        if is_new and self._is_all_stock() and _has_a_thread_to_spare():
             inline = tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR")
             self.train_function = inline(self.train_function)
 
@@ -56,6 +59,15 @@ class TunedModel(HookedModel):
             and fused.training_path()
             and all(_is_from("keras", p) or _is_from("textgen", p) for p in parts)
         )
+
+
+def _has_a_thread_to_spare() -> bool:
+    """An inline step holds one of TensorFlow's threads, and waits for another at each branch or
+    call. With only one, or with steps from several of Python's threads, it would wait for ever."""
+    asked = tf.config.threading.get_inter_op_parallelism_threads()
+    pool = str(asked or os.environ.get("TF_NUM_INTEROP_THREADS") or thread_count())
+    is_main = threading.current_thread() is threading.main_thread()
+    return is_main and pool.isdecimal() and int(pool) > 1
 
 
 def _is_from(package: str, part: object) -> bool:
