@@ -8,7 +8,7 @@ from textgen import MyModel
 from textgen.backend import keras, tf
 from textgen.kernels.paths import SUPPORTED
 from textgen.training.batches import Window
-from textgen.training.network.optimizer import whitener
+from textgen.training.network.optimizer import MuonAdamW, whitener
 
 from .helpers import assert_close, traced_operations
 
@@ -106,6 +106,29 @@ def test_from_checkpoint_scores_as_the_loaded_model_does(prose_folder):
         ids[:, 1:], net(ids[:, :-1])
     )
     assert model.score(text).nats_per_char == pytest.approx(float(loss), abs=1e-5)
+
+
+@pytest.mark.parametrize("table", ["embedding", "output"])
+@pytest.mark.parametrize(("ids", "share"), [(30, 0.62), (3000, 0.17)])
+def test_rare_ids_take_short_steps_in_a_large_alphabet(table, ids, share):
+    gradient = np.ones((ids, 4), np.float32)
+    gradient[0] = 0.15
+    turned = np.transpose if table == "output" else np.asarray
+    weight = keras.Variable(turned(0 * gradient))
+    MuonAdamW(0.01, **{table: weight.path}).apply([tf.constant(turned(gradient))], [weight])
+    rare, common = turned(weight.numpy())[:2, 0]
+    assert rare / common == pytest.approx(share, abs=0.01)  # plain Adam gives 1
+    assert common == pytest.approx(-0.02 if table == "output" else -0.01, rel=0.01)
+
+
+def test_the_decay_share_scales_each_weight_s_decay():
+    weights = [
+        keras.Variable(np.ones((4, 12), "f"), name=n) for n in ("recurrent_kernel", "a", "b")
+    ]
+    optimizer = MuonAdamW(0.1, decay_share=0.25, output=weights[2].path)
+    optimizer.apply([tf.zeros((4, 12))] * 3, weights)
+    lost = [1 - weight.numpy()[0, 0] for weight in weights]
+    assert lost == pytest.approx([0.01, 0.0025, 0.01], rel=0.02)
 
 
 def test_muon_evens_out_singular_values(with_and_without_c):

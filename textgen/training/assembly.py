@@ -37,7 +37,7 @@ def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> 
             from_logits=True, reduction="mean_with_sample_weight"
         )
         # In half precision, this wraps the optimizer in one that scales the loss.
-        net.compile(_optimizer(job.request.optimizer, plan), loss)
+        net.compile(_optimizer(job.request.optimizer, plan, net), loss)
         net.optimizer.build(net.trainable_weights)
         net._carry_states(plan.batch_size // devices.replicas, validation_rows // devices.replicas)
 
@@ -53,9 +53,10 @@ def assemble(job: "Job", plan: Plan, devices: Devices, validation_rows: int) -> 
     return net
 
 
-def _optimizer(given: Any, plan: Plan) -> keras.optimizers.Optimizer:
+def _optimizer(given: Any, plan: Plan, net: MyModel) -> keras.optimizers.Optimizer:
     if given is None:
-        return MuonAdamW(plan.learning_rate)
+        tables = net.embedding.embeddings.path, net.dense.kernel.path
+        return MuonAdamW(plan.learning_rate, plan.decay_share, *tables)
     try:
         optimizer = keras.optimizers.get(given)
     except (ValueError, TypeError):

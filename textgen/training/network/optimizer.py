@@ -3,6 +3,10 @@
 Muon (Jordan et al., 2024) evens out the singular values of a matrix's momentum, so that each step
 moves the kernel as far along its faint directions as along its strong ones. Which directions are
 faint changes slowly, so the matrix that evens them out is kept for several steps.
+
+Adam gives a character seen once as long a step as a common one, and so memorises the rare ones. In
+the two tables with a vector for each id, a weight's mean square is therefore pooled with the whole
+table's: hardly at all for the Latin alphabet, and mostly for Chinese.
 """
 
 from functools import partial
@@ -18,9 +22,24 @@ _WHITEN_EVERY, _WHITEN_ALWAYS_UNTIL = 12, 20  # steps
 _MOST_SQUARE = 0.75  # the mean squared singular value that a fresh whitener leaves
 _BETAS = 0.8, 0.99
 _ADAM_DECAY = 0.1
+_OUTPUT_RATE = 2  # times the learning rate
+_HALF_POOLED_AT = 750  # ids
 
 
 class MuonAdamW(keras.optimizers.Optimizer):
+    """`embedding` and `output` are the two tables' paths. `decay_share` scales the weight decay;
+    the output's only by its root, since that decay keeps the model from being too sure."""
+
+    def __init__(
+        self,
+        learning_rate: float,
+        decay_share: float = 1.0,
+        embedding: str | None = None,
+        output: str | None = None,
+    ) -> None:
+        super().__init__(learning_rate)
+        self._decay_share, self._embedding, self._output = decay_share, embedding, output
+
     def build(self, variables: list[keras.Variable]) -> None:
         super().build(variables)
         self._momenta = [self.add_variable_from_reference(v, "momentum") for v in variables]
@@ -33,14 +52,23 @@ class MuonAdamW(keras.optimizers.Optimizer):
 
     def update_step(self, gradient: Tensor, variable: Any, learning_rate: Tensor) -> None:
         index = self._get_variable_index(variable)
-        rule = self._muon if _takes_muon(self._trainable_variables[index]) else self._adam
-        slots = self._momenta[index], self._scalings[index]
-        change, decay = rule(tf.convert_to_tensor(gradient), *slots, learning_rate)
-        self.assign(variable, variable * (1 - decay) - change)
+        weight = self._trainable_variables[index]
+        inputs = tf.convert_to_tensor(gradient), self._momenta[index], self._scalings[index]
+        if _takes_muon(weight):
+            direction, factor = self._muon(*inputs), _MUON_RATE
+            decay = _MUON_DECAY * self._decay_share
+        else:
+            is_output = weight.path == self._output
+            is_table = is_output or weight.path == self._embedding
+            pooling = weight.shape[1 if is_output else 0] / _HALF_POOLED_AT if is_table else 0
+            direction = self._adam(*inputs, pooling)
+            # Pooling shortens the steps, and this makes up for it.
+            factor = (_OUTPUT_RATE if is_output else 1) * (1 + pooling) ** 0.5
+            decay = _ADAM_DECAY * self._decay_share ** (0.5 if is_output else 1)
+        rate = factor * learning_rate
+        self.assign(variable, variable * (1 - rate * decay) - rate * direction)
 
-    def _muon(
-        self, gradient: Tensor, momentum: Any, kept: Any, rate: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def _muon(self, gradient: Tensor, momentum: Any, kept: Any) -> Tensor:
         velocity = _MUON_MOMENTUM * momentum + gradient
         ahead = _MUON_MOMENTUM * velocity + gradient
         is_due = (self.iterations % _WHITEN_EVERY == 0) | (self.iterations < _WHITEN_ALWAYS_UNTIL)
@@ -52,11 +80,9 @@ class MuonAdamW(keras.optimizers.Optimizer):
         # A stale whitener may magnify a direction that has since grown strong.
         excess = tf.nn.l2_loss(direction) / (_MOST_SQUARE * ahead.shape[0])
         scale = tf.math.rsqrt(2 * tf.maximum(tf.nn.l2_loss(ahead), excess) + 1e-30)
-        return rate * _MUON_RATE * scale * direction, rate * _MUON_RATE * _MUON_DECAY
+        return scale * direction
 
-    def _adam(
-        self, gradient: Tensor, mean: Any, square: Any, rate: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def _adam(self, gradient: Tensor, mean: Any, square: Any, pooling: float) -> Tensor:
         step, averages = tf.cast(self.iterations + 1, tf.float32), []
         for average, value, beta in zip(
             (mean, square), (gradient, gradient**2), _BETAS, strict=True
@@ -64,7 +90,8 @@ class MuonAdamW(keras.optimizers.Optimizer):
             updated = beta * average + (1 - beta) * value
             self.assign(average, updated)
             averages.append(updated / (1 - beta**step))
-        return rate * averages[0] / (tf.sqrt(averages[1]) + 1e-8), rate * _ADAM_DECAY
+        pooled = averages[1] + pooling * tf.reduce_mean(averages[1]) if pooling else averages[1]
+        return averages[0] / (tf.sqrt(pooled) + 1e-8)
 
 
 def whitener(x: Tensor) -> Tensor:

@@ -28,6 +28,11 @@ class Plan:
         """It pays only on the smallest corpora."""
         return min(0.3, max(0, 2 * (self.dropout - 0.28)))
 
+    @property
+    def decay_share(self) -> float:
+        """Of the usual weight decay. Weights must not fade before their text comes round again."""
+        return min(1, max(0.2, 80 / self.steps_per_epoch))
+
     def spent(self, steps: int, seconds: float) -> float:
         """The share of the budget that is gone."""
         shares = [(steps - self.first_step) / (self.steps - self.first_step)]

@@ -39,10 +39,10 @@ def make_plan(
     by_clock = budget.steps is None and budget.epochs is None
     seconds = (budget.seconds or DEFAULT_SECONDS) if by_clock else None
     share = _FINE_TUNING if is_fine_tuning else 1
+    embedding_dim = _either(given.embedding_dim, _embedding_dim(len(corpus.vocabulary)))
 
     def draft(units: int) -> tuple[Plan, float]:
         """The plan at this width, and the steps that it should get through."""
-        embedding_dim = _either(given.embedding_dim, 64)
         shape = Shape(len(corpus.vocabulary), embedding_dim, units, _either(given.layers, 1))
         most = share * size * min(_MOST_EPOCHS, _MOST_PRESSURE / _pressure(shape, size, size))
         characters = size * budget.epochs if budget.epochs else math.inf if budget.steps else most
@@ -99,6 +99,10 @@ def _widths(size: int, may_be_slow: bool) -> range:
     """Widest first. With enough dropout, even a small corpus gains from a wide network."""
     widest = min(4 * size**0.4, 2048 if may_be_slow else 512)
     return range(32 * max(1, round(widest / 32)), 0, -32)
+
+
+def _embedding_dim(ids: int) -> int:
+    return 16 * min(8, max(4, round(math.sqrt(ids) / 7)))
 
 
 def _batch(
