@@ -29,9 +29,26 @@ def test_a_cut_or_flipped_file_is_named(folder, pattern):
         for at in range(0, len(good), len(good) // 60)
     ]
     for bad in [b"", good[: len(good) // 2], *flips]:
-        file.write_bytes(bad)
-        with pytest.raises(TextgenError, match=f"{file.name} is damaged"):
-            textgen.load(folder)
+        if not is_the_same_json(bad, good):
+            file.write_bytes(bad)
+            with pytest.raises(TextgenError, match=f"{file.name} is damaged"):
+                textgen.load(folder)
+
+
+def is_the_same_json(one, other):
+    try:
+        return json.loads(one) == json.loads(other)
+    except ValueError:
+        return False
+
+
+def test_a_float_whose_last_digit_changes_nothing_is_no_damage(folder):
+    manifest = replace(reading.read_manifest(folder), seconds=0.1 + 0.2)
+    good = manifest.to_json()
+    flipped = good.replace(b"0.30000000000000004", b"0.30000000000000005")
+    (folder / "model.json").write_bytes(flipped)
+    assert flipped != good
+    assert reading.read_manifest(folder) == manifest
 
 
 @pytest.mark.parametrize(
