@@ -42,7 +42,7 @@ def run(corpora):
 
 def rows_for(path, unit):
     mode, splits = split(path)
-    baseline = min(np.mean([baseline_by_order(mode, *pair) for pair in splits], axis=0))
+    baseline = best_baseline(mode, splits)
     for fraction, seeds in STANDARD.get(path.name, {3.5: 1}).items():
         runs = [
             measure(mode, *pair, unit / fraction, seed + 1)
@@ -87,6 +87,16 @@ def split(path):
     ]
 
 
+def best_baseline(mode, splits):
+    """Prose is at its best near order 8, but source code, which repeats itself, near 50."""
+    best = np.inf
+    for losses in zip(*(baseline_by_order(mode, *pair) for pair in splits), strict=True):
+        if np.mean(losses) >= best:
+            break
+        best = np.mean(losses)
+    return best
+
+
 def baseline_by_order(mode, seen, unseen):
     divider = {"prose": None, "lines": "\n", "documents": f"\n{SEPARATOR}\n"}[mode]
     vocabulary = textgen.Vocabulary.from_text(seen)
@@ -96,7 +106,7 @@ def baseline_by_order(mode, seen, unseen):
             return [vocabulary.encode(text)]
         return [np.append(vocabulary.encode(item), END_ID) for item in text.split(divider)]
 
-    return list(kneser_ney(encoded(seen), encoded(unseen), len(vocabulary), orders=16))
+    return kneser_ney(encoded(seen), encoded(unseen), len(vocabulary), orders=64)
 
 
 def measure(mode, seen, unseen, budget, seed):
