@@ -24,10 +24,14 @@ from textgen.training.report.baseline import _discounts, kneser_ney
 from .helpers import NAMES, PROSE, read, texts_of, write
 
 corpora = st.builds(
-    lambda size, alphabet, mode: SimpleNamespace(
-        training_size=int(10**size), vocabulary=range(alphabet), mode=mode
+    lambda size, span, alphabet, mode: SimpleNamespace(
+        training_size=int(10**size),
+        training=range(math.ceil(10**size / span)),
+        vocabulary=range(alphabet),
+        mode=mode,
     ),
     st.floats(0, 9),
+    st.sampled_from([8, 200]),
     st.sampled_from([4, 70, 5000]),
     st.sampled_from(["prose", "lines", "documents"]),
 )
@@ -62,6 +66,13 @@ def test_each_flag_overrides_its_part(book):
     by_hand = Overrides(7, 3, 5, 9, 11, 0.5, 0.25, 4)
     plan = make_plan(read(book), Budget(), by_hand, Machine())
     assert asdict(by_hand).items() <= {**vars(plan), **vars(plan.shape)}.items()
+
+
+@pytest.mark.parametrize(("words", "window"), [(1, 32), (20, 64)])
+def test_a_list_of_sentences_gets_a_longer_window_than_one_of_words(words, window):
+    drawn = np.random.default_rng(0).choice(NAMES, (20_000 // words, words))
+    corpus = read(write("list.txt", "\n".join(map(" ".join, drawn))), mode="lines")
+    assert make_plan(corpus, Budget(), SEED, Machine()).seq_length == window
 
 
 def test_the_shortlist_estimates_the_whole_softmax(path):

@@ -112,7 +112,8 @@ def _batch(
     size, widest = corpus.training_size, 8 if machine.has_gpu else 1
     wanted = 4096 if characters == math.inf else 2 * math.sqrt(characters)
     positions = max(64, min(wanted, 5 * math.sqrt(size), size / 32, 16_384 * widest))
-    usual = min(32 if corpus.mode == "lines" else 64, 2 ** round(math.log2(positions) / 2 + 1))
+    has_short_items = corpus.mode == "lines" and size < 48 * len(corpus.training)
+    usual = min(32 if has_short_items else 64, 2 ** round(math.log2(positions) / 2 + 1))
     length = min(_either(given.seq_length, usual), size)
     rows = round(positions / length)
     rows = _either(given.batch_size, rows if rows < 16 else 16 * round(rows / 16))
