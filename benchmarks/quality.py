@@ -60,8 +60,8 @@ def rows_for(path, unit):
             f"{beyond:.0f}" if beyond > 0 else "ends early",
         ]
     if path.name == "tinyshakespeare.txt":
-        loss = tutorial_loss(*splits[0], unit / 3.5)
-        yield ["the same, by the tutorial's recipe", "E/3.5", "", "", "", f"{loss:.3f}", ""]
+        loss = tutorial_loss(*splits[0], unit / 7)
+        yield ["the same, by the tutorial's recipe", "E/7", "", "", "", f"{loss:.3f}", ""]
 
 
 def split(path):
