@@ -91,9 +91,9 @@ def best_baseline(mode, splits):
     """Prose is at its best near order 8, but source code, which repeats itself, near 50."""
     best = np.inf
     for losses in zip(*(baseline_by_order(mode, *pair) for pair in splits), strict=True):
-        if np.mean(losses) >= best:
+        best = min(best, np.mean(losses))
+        if np.mean(losses) > best + 0.002:  # a smaller rise may be a bump on the way down
             break
-        best = np.mean(losses)
     return best
 
 
